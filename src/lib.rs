@@ -1,0 +1,3 @@
+//! A JIT-compiling virtual machine for bit-exact arithmetic.
+
+pub mod num;
