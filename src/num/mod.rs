@@ -1,1 +1,22 @@
-//! Number types.
+//! Number types, usable as a plain library: nothing here knows of bytecode or the heap.
+//!
+//! [`IntType`] computes on limbs that the caller owns. Each operation finds the exact result and fits it once, by the
+//! type's [`Rounding`] and then its [`Overflow`] mode.
+
+mod error;
+mod int_ref;
+mod int_type;
+pub(crate) mod kernel;
+#[cfg(test)]
+mod model;
+mod modes;
+mod scratch;
+
+pub use error::{DivisionByZero, NegativeRoot, ParseIntError};
+pub use int_ref::IntRef;
+pub use int_type::IntType;
+pub use modes::{Overflow, Rounding, Tail};
+pub use scratch::Scratch;
+
+/// The greatest width of an integer, in bits.
+pub const MAX_WIDTH: u32 = 1 << 20;

@@ -1,0 +1,120 @@
+//! How an exact result becomes a value of a type: first rounding, then overflow.
+
+use std::cmp::Ordering;
+
+/// Declares an enum of modes, each spelled in source text as its variant is.
+macro_rules! modes {
+    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+        pub enum $name {
+            $($(#[$variant_doc])* $variant,)*
+        }
+
+        impl $name {
+            /// Every mode, in the order of the discriminants.
+            pub const ALL: [Self; [$(Self::$variant),*].len()] = [$(Self::$variant),*];
+
+            /// The mode's spelling in a type, as in `i16[Trap, Down]`.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => stringify!($variant),)*
+                }
+            }
+
+            /// The mode that is spelled `name`.
+            pub fn from_name(name: &str) -> Option<Self> {
+                Self::ALL.into_iter().find(|mode| mode.name() == name)
+            }
+        }
+    };
+}
+
+modes! {
+    /// Which neighbour stands for a result that falls between two values.
+    Rounding {
+        /// The one nearer zero.
+        TowardZero,
+        /// The lesser.
+        Down,
+        /// The greater.
+        Up,
+        /// The one further from zero.
+        AwayFromZero,
+        /// The nearer; in a tie, the even one.
+        NearestEven,
+        /// The nearer; in a tie, the one further from zero.
+        NearestAway,
+        /// The nearer; in a tie, the greater.
+        HalfUp,
+        /// The nearer; in a tie, the lesser.
+        HalfDown,
+        /// The nearer; in a tie, the one nearer zero.
+        HalfZero,
+        /// The odd one.
+        ToOdd,
+    }
+}
+
+modes! {
+    /// What becomes of a rounded result that is out of range.
+    Overflow {
+        /// It is reduced modulo 2^width.
+        Wrap,
+        /// It becomes the nearest limit.
+        Sat,
+        /// It is reported.
+        Trap,
+    }
+}
+
+/// What truncation dropped from a magnitude, measured against half a unit in the last place.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Tail {
+    /// Nothing: the result is exact.
+    Zero = 0,
+    /// Something, but less than half.
+    BelowHalf = 1,
+    /// A tie.
+    Half = 2,
+    /// More than half.
+    AboveHalf = 3,
+}
+
+impl Tail {
+    /// Every tail, in the order of the discriminants.
+    pub const ALL: [Self; 4] = [Self::Zero, Self::BelowHalf, Self::Half, Self::AboveHalf];
+
+    #[inline]
+    pub(super) fn new(exact: bool, against_half: Ordering) -> Self {
+        match against_half {
+            _ if exact => Self::Zero,
+            Ordering::Less => Self::BelowHalf,
+            Ordering::Equal => Self::Half,
+            Ordering::Greater => Self::AboveHalf,
+        }
+    }
+}
+
+impl Rounding {
+    /// The only rounding decision in the project: does the truncated *magnitude* grow by one?
+    ///
+    /// `negative` is the sign of the exact result, and `odd` the last bit of the truncated magnitude.
+    #[inline]
+    pub fn increments(self, tail: Tail, negative: bool, odd: bool) -> bool {
+        let directed = |away: bool| tail != Tail::Zero && away;
+        let nearest = |tie_away: bool| tail == Tail::AboveHalf || (tail == Tail::Half && tie_away);
+        match self {
+            Self::TowardZero => directed(false),
+            Self::Down => directed(negative),
+            Self::Up => directed(!negative),
+            Self::AwayFromZero => directed(true),
+            Self::ToOdd => directed(!odd),
+            Self::NearestEven => nearest(odd),
+            Self::NearestAway => nearest(true),
+            Self::HalfUp => nearest(!negative),
+            Self::HalfDown => nearest(negative),
+            Self::HalfZero => nearest(false),
+        }
+    }
+}
