@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use super::IntType;
+use super::{IntType, MAX_WIDTH};
 
 /// The divisor was zero.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Error)]
@@ -13,6 +13,45 @@ pub struct DivisionByZero;
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Error)]
 #[error("square root of a negative number")]
 pub struct NegativeRoot;
+
+/// A radix outside 2 to 36.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Error)]
+#[error("base {0} is outside 2 to 36")]
+pub struct InvalidRadix(pub u32);
+
+impl InvalidRadix {
+    pub(super) fn check(radix: u32) -> Result<(), Self> {
+        if (2..=36).contains(&radix) { Ok(()) } else { Err(Self(radix)) }
+    }
+}
+
+/// A width that does not suit the operation.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Error)]
+#[non_exhaustive]
+pub enum WidthError {
+    /// No integer has this width.
+    #[error("a width of {0} bits is outside 1 to {MAX_WIDTH}")]
+    OutOfRange(u32),
+    /// An extension was asked to narrow.
+    #[error("cannot extend {0} bits to {1}")]
+    Narrower(u32, u32),
+    /// A truncation was asked to widen.
+    #[error("cannot truncate {0} bits to {1}")]
+    Wider(u32, u32),
+    /// Bytes were to be swapped in an integer of this width.
+    #[error("{0} bits are not a whole number of bytes")]
+    PartialByte(u32),
+    /// A bit field reaches past the top of its integer.
+    #[error("{field_width} bits from bit {low_bit} up do not lie within {width}")]
+    FieldOutside {
+        /// The width of the field.
+        field_width: u32,
+        /// Where it starts.
+        low_bit: u32,
+        /// The width of the integer.
+        width: u32,
+    },
+}
 
 /// Why a text is not an integer of the wanted type.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Error)]
@@ -32,8 +71,11 @@ pub enum ParseIntError {
         radix: u32,
     },
     /// The radix is outside 2 to 36.
-    #[error("base {0} is outside 2 to 36")]
-    InvalidRadix(u32),
+    #[error(transparent)]
+    InvalidRadix(#[from] InvalidRadix),
+    /// No integer has the wanted width.
+    #[error(transparent)]
+    InvalidWidth(#[from] WidthError),
     /// The text is an integer, but this type cannot hold it.
     #[error("out of range for {0}")]
     OutOfRange(IntType),

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Scratch, kernel};
+use super::{InvalidRadix, Scratch, kernel};
 
 /// A borrowed integer value.
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +70,7 @@ impl<'a> IntRef<'a> {
     /// # Panics
     /// If `radix` is outside 2 to 36.
     pub fn write_text(self, radix: u32, out: &mut Vec<u8>, scratch: &mut Scratch) {
-        assert!(kernel::RADIXES.contains(&radix), "base {radix} is outside 2 to 36");
+        InvalidRadix::check(radix).unwrap_or_else(|error| panic!("{error}"));
         let [magnitude] = scratch.buffers([self.limbs.len()]);
         magnitude.copy_from_slice(self.limbs);
         if self.is_negative() {

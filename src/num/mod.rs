@@ -1,6 +1,7 @@
 //! Number types, usable as a plain library: nothing here knows of bytecode or the heap.
 //!
-//! [`IntType`] computes on limbs that the caller owns. Each operation finds the exact result and fits it once, by the
+//! [`ApInt`] and [`ApsInt`] are integers of any width, as values with operators and LLVM's conventions. Under them,
+//! [`IntType`] computes on limbs that the caller owns: each operation finds the exact result and fits it once, by the
 //! type's [`Rounding`] and then its [`Overflow`] mode.
 
 mod error;
@@ -10,12 +11,14 @@ pub(crate) mod kernel;
 #[cfg(test)]
 mod model;
 mod modes;
+mod owned;
 mod scratch;
 
-pub use error::{DivisionByZero, NegativeRoot, ParseIntError};
+pub use error::{DivisionByZero, InvalidRadix, NegativeRoot, ParseIntError, WidthError};
 pub use int_ref::IntRef;
 pub use int_type::IntType;
 pub use modes::{Overflow, Rounding, Tail};
+pub use owned::{ApInt, ApsInt};
 pub use scratch::Scratch;
 
 /// The greatest width of an integer, in bits.

@@ -7,6 +7,11 @@ pub struct Scratch {
 }
 
 impl Scratch {
+    /// Empty, and not yet allocated.
+    pub const fn new() -> Self {
+        Self { limbs: Vec::new() }
+    }
+
     /// Disjoint buffers of the given lengths, holding whatever the last operation left.
     #[inline]
     pub(super) fn buffers<const N: usize>(&mut self, lengths: [usize; N]) -> [&mut [u64]; N] {

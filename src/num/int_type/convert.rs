@@ -1,7 +1,7 @@
 //! Conversion into an integer type, from another, from a float and from text.
 
 use super::{Beyond, IntType};
-use crate::num::{IntRef, Overflow, ParseIntError, Scratch, Tail, kernel};
+use crate::num::{IntRef, InvalidRadix, Overflow, ParseIntError, Scratch, Tail, kernel};
 
 impl IntType {
     /// `a`, under the overflow mode.
@@ -49,9 +49,7 @@ impl IntType {
 
 /// Whether the text is negative, and its digits, which are all valid.
 fn sign_and_digits(text: &[u8], radix: u32) -> Result<(bool, &[u8]), ParseIntError> {
-    if !kernel::RADIXES.contains(&radix) {
-        return Err(ParseIntError::InvalidRadix(radix));
-    }
+    InvalidRadix::check(radix)?;
     let (negative, digits) = match text {
         [sign @ (b'+' | b'-'), digits @ ..] => (*sign == b'-', digits),
         digits => (false, digits),

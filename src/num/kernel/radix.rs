@@ -1,11 +1,7 @@
 //! Digits in any radix from 2 to 36, as ASCII. They are handled in *chunks*, as many at a time as fit a limb. In a radix
 //! that is a power of two a chunk is a bit field, and conversion takes linear time.
 
-use std::ops::RangeInclusive;
-
 use super::{LimbDivisor, bit_len, copy_bits, scale, significant_len, window};
-
-pub const RADIXES: RangeInclusive<u32> = 2..=36;
 
 /// Gives `emit` the digits in lower case, the *least* significant first, and leaves nothing of use in `limbs`.
 pub fn emit_digits(limbs: &mut [u64], radix: u32, mut emit: impl FnMut(u8)) {

@@ -1,0 +1,13 @@
+//! Integers that own their limbs. [`ApsInt`] is a canonical value of an [`IntType`](super::IntType), which does its
+//! arithmetic; [`ApInt`] is an unsigned `ApsInt` that each operation reads as it likes.
+
+mod ap_int;
+mod aps_int;
+mod format;
+mod limbs;
+mod operators;
+#[cfg(test)]
+mod tests;
+
+pub use ap_int::ApInt;
+pub use aps_int::ApsInt;
