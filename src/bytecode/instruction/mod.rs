@@ -1,0 +1,246 @@
+//! The instruction table. Each instruction is declared once, with its effect and the roles of its operands; the
+//! binary form, the text form, the verifier's bounds checks and liveness all come from it.
+//!
+//! Instructions are generic: the types of their operands, which `typing` checks, say which arithmetic is meant.
+//! "Fit" is the one rule: round the exact result by the destination type's rounding mode, then apply its overflow
+//! mode. An instruction reads all its operands before it writes any.
+//!
+//! The order of every list here is part of the binary format: add new entries at the end.
+
+use super::{ConstantId, FunctionId, Label, Place, Reg, Root};
+use serde::{Deserialize, Serialize};
+use std::cmp::Ordering;
+
+#[macro_use]
+mod macros;
+
+instructions! {
+    /// `dst = src`.
+    Move "mov" { dst: Def, src: Use }
+    /// `dst = fit(src)` between numbers. Also from a bool to an integer, and between a string and a `[]u8`.
+    Convert "convert" { dst: Def, src: Use }
+    /// `dst` gets the encoding of `src`, a number of the same width.
+    Bitcast "bitcast" { dst: Def, src: Use }
+    /// `dst = condition ? yes : no`.
+    Select "select" { dst: Def, condition: Use, yes: Use, no: Use }
+
+    /// `dst = fit(lhs op rhs)`. Integers of any types mix.
+    Arithmetic "{}" (op: ArithmeticOp) { dst: Def, lhs: Use, rhs: Use }
+    /// The same, wrapped whatever the overflow mode, and whether that changed the value.
+    Checked "{}.ov" (op: ArithmeticOp) { dst: Def, overflowed: Def, lhs: Use, rhs: Use }
+    /// `dst = fit(op src)`.
+    Unary "{}" (op: UnaryOp) { dst: Def, src: Use }
+    /// The lesser or greater. Among floats a NaN wins, and -0 is below +0.
+    Extreme "{}" (op: ExtremeOp) { dst: Def, lhs: Use, rhs: Use }
+
+    /// `dst = lhs op rhs`, bit by bit, on integers or bools.
+    Bitwise "{}" (op: BitwiseOp) { dst: Def, lhs: Use, rhs: Use }
+    /// Moves the bits of `src` by `count` places. It cannot overflow.
+    Shift "{}" (op: ShiftOp) { dst: Def, src: Use, count: Use }
+    /// Flips or reorders the bits of `src`.
+    Permute "{}" (op: PermuteOp) { dst: Def, src: Use }
+    /// Counts bits of `src` into an `i64`.
+    Count "{}" (op: CountOp) { dst: Def, src: Use }
+    /// `dst` gets as many bits as it has from `src`, starting at `low_bit`.
+    Extract "extract" { dst: Def, src: Use, low_bit: Use }
+    /// `dst = src`, with `field` written over it from `low_bit` up.
+    Insert "insert" { dst: Def, src: Use, field: Use, low_bit: Use }
+    /// The bits of `high` above those of `low`.
+    Concat "concat" { dst: Def, high: Use, low: Use }
+
+    /// `dst = lhs op rhs`. Integers of any types compare by value.
+    Compare "{}" (op: Condition) { dst: Def, lhs: Use, rhs: Use }
+    /// -1, 0 or 1, as an integer or string `lhs` is below, equal to or above `rhs`.
+    Order "cmp" { dst: Def, lhs: Use, rhs: Use }
+
+    /// Goes on at `target`.
+    Jump "jmp" { target: Target }
+    /// Goes on at `target` if `lhs op rhs`.
+    Branch "b{}" (op: Condition) { lhs: Use, rhs: Use, target: Target }
+    /// Goes on at `target` if `condition` is true (`bt`) or false (`bf`).
+    BranchOn "b{}" (op: Truth) { condition: Use, target: Target }
+    /// `results = callee(arguments)`.
+    Call "call" { results: Defs, callee: Callee, arguments: Uses }
+    /// Returns the values.
+    Return "ret" { values: Uses }
+    /// Panics with a string.
+    Panic "panic" { message: Use }
+    /// Ends the program with a status.
+    Exit "exit" { status: Use }
+
+    /// `dst = place`.
+    Load "load" { dst: Def, place: At }
+    /// `place = src`.
+    Store "store" { place: At, src: Use }
+    /// `dst = &place`, which must not be in a register.
+    Address "addr" { dst: Def, place: At }
+    /// Points `dst` to a fresh zero value.
+    New "new" { dst: Def }
+    /// `dst` is a fresh slice of zeros.
+    Make "make" { dst: Def, length: Use, capacity: Optional }
+    /// The length of a string, or the length or capacity of a slice.
+    Measure "{}" (op: MeasureOp) { dst: Def, src: Use }
+    /// `dst = src[low:high:max]`, of a slice, a string or a pointer to an array.
+    Slice "slice" { dst: Def, src: Use, low: Use, high: Use, max: Optional }
+    /// `dst = append(src, element)`.
+    Append "append" { dst: Def, src: Use, element: Use }
+    /// `dst = lhs + rhs` on strings, and `append(lhs, rhs...)` on slices.
+    Join "cat" { dst: Def, lhs: Use, rhs: Use }
+    /// `count = copy(to, from)`.
+    Copy "copy" { count: Def, to: Use, from: Use }
+
+    /// `dst` is the text of a bool, a number or a string. An integer may have a radix.
+    Format "format" { dst: Def, src: Use, radix: Optional }
+    /// Reads an integer from `text`. If it has none that fits, `dst` is 0 and `ok` is false.
+    Parse "parse" { dst: Def, ok: Def, text: Use, radix: Optional }
+    /// Prints `src`.
+    Output "{}" (op: OutputOp) { src: Use }
+    /// `dst` is the program's arguments, with its name first.
+    Arguments "args" { dst: Def }
+}
+
+operators! {
+    ArithmeticOp {
+        Add "add",
+        Sub "sub",
+        Mul "mul",
+        Div "div",
+        /// What the rounded quotient leaves.
+        Rem "rem",
+        Gcd "gcd",
+        /// `lhs * 2^rhs`.
+        Shl "shl",
+    }
+    UnaryOp { Neg "neg", Abs "abs", Sqrt "sqrt", }
+    ExtremeOp { Min "min", Max "max", }
+    BitwiseOp { And "and", Or "or", Xor "xor", AndNot "andnot", }
+    ShiftOp {
+        /// Rounds down.
+        Right "shr",
+        RotateLeft "rotl",
+        RotateRight "rotr",
+    }
+    PermuteOp { Not "not", ReverseBits "bitrev", SwapBytes "bswap", }
+    CountOp {
+        LeadingZeros "clz",
+        TrailingZeros "ctz",
+        Ones "popcnt",
+        /// The bits in the magnitude.
+        Length "bitlen",
+        /// One less than that.
+        Log2 "log2",
+    }
+    Condition { Eq "eq", Ne "ne", Lt "lt", Le "le", Gt "gt", Ge "ge", }
+    Truth { True "t", False "f", }
+    MeasureOp { Length "len", Capacity "cap", }
+    OutputOp {
+        /// An integer and a newline.
+        Int "iout",
+        /// A float and a newline.
+        Float "fout",
+        /// A string, or the data string with that number, and a newline.
+        String "sout",
+        /// A bool, a number or a string, with no newline.
+        Print "print",
+        /// The same on standard error.
+        PrintError "eprint",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Operand {
+    Register(Reg),
+    Constant(ConstantId),
+}
+
+// The roles that the table gives to operands.
+type Def = Reg;
+type Defs = Box<[Reg]>;
+type Use = Operand;
+type Uses = Box<[Operand]>;
+type Optional = Option<Operand>;
+type Target = Label;
+type Callee = FunctionId;
+type At = Place;
+
+/// One operand of an instruction, by role.
+#[derive(Clone, Copy)]
+pub enum Field<'a> {
+    Def(&'a Def),
+    Defs(&'a Defs),
+    Use(&'a Use),
+    Uses(&'a Uses),
+    Optional(&'a Optional),
+    Target(&'a Target),
+    Callee(&'a Callee),
+    At(&'a At),
+}
+
+/// A source of operands of one role, for [`Instruction::read`].
+pub trait Reads<Role, Error> {
+    fn read(&mut self, field_name: &'static str) -> Result<Role, Error>;
+}
+
+impl Instruction {
+    /// Visits each register that the instruction overwrites whole.
+    pub fn for_each_def(&self, mut visit: impl FnMut(Reg)) {
+        self.for_each_field(|field| match field {
+            Field::Def(&reg) => visit(reg),
+            Field::Defs(regs) => regs.iter().copied().for_each(&mut visit),
+            _ => {}
+        });
+    }
+
+    /// Visits each operand that the instruction reads, or writes only a part of.
+    pub fn for_each_use(&self, mut visit: impl FnMut(Operand)) {
+        self.for_each_field(|field| match field {
+            Field::Use(&operand) | Field::Optional(&Some(operand)) => visit(operand),
+            Field::Uses(operands) => operands.iter().copied().for_each(&mut visit),
+            Field::At(place) => {
+                if let Root::Register(reg) = place.root {
+                    visit(reg.into());
+                }
+                place.indices().for_each(&mut visit);
+            }
+            _ => {}
+        });
+    }
+
+    pub fn target(&self) -> Option<Label> {
+        match *self {
+            Self::Jump { target } | Self::Branch { target, .. } | Self::BranchOn { target, .. } => Some(target),
+            _ => None,
+        }
+    }
+
+    pub fn target_mut(&mut self) -> Option<&mut Label> {
+        match self {
+            Self::Jump { target } | Self::Branch { target, .. } | Self::BranchOn { target, .. } => Some(target),
+            _ => None,
+        }
+    }
+
+    /// Whether the next instruction can run after this one.
+    pub fn falls_through(&self) -> bool {
+        !matches!(self, Self::Jump { .. } | Self::Return { .. } | Self::Panic { .. } | Self::Exit { .. })
+    }
+}
+
+impl From<Reg> for Operand {
+    fn from(reg: Reg) -> Self {
+        Self::Register(reg)
+    }
+}
+
+impl Condition {
+    pub fn holds(self, order: Ordering) -> bool {
+        match self {
+            Self::Eq => order.is_eq(),
+            Self::Ne => order.is_ne(),
+            Self::Lt => order.is_lt(),
+            Self::Le => order.is_le(),
+            Self::Gt => order.is_gt(),
+            Self::Ge => order.is_ge(),
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! The bytecode: its types and instructions, the verifier, and the binary and text forms.
+//!
+//! A [`Module`] is plain data that may be nonsense. Only [`verify`] makes a [`Verified`], and the engines accept
+//! nothing else. Nothing here knows how a program runs.
+
+pub mod binary;
+mod index;
+mod instruction;
+mod layout;
+pub mod limits;
+mod liveness;
+mod module;
+mod place;
+pub mod text;
+mod types;
+mod typing;
+mod verify;
+
+pub use index::{ConstantId, FunctionId, GlobalId, Index, Label, Reg, Table, TypeId};
+pub use instruction::*;
+pub use liveness::{Liveness, RegisterSet};
+pub use module::{Constant, Function, Global, Module, Register, Value};
+pub use place::{Hop, Place, Root, Step};
+pub use types::{FloatType, StructField, Type, Types};
+pub use verify::{Verified, VerifyError, verify};

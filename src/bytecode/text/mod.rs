@@ -1,0 +1,41 @@
+//! The `.apasm` text form: the assembler, and the disassembler whose output assembles to the same program.
+
+mod assemble;
+mod body;
+mod diagnostic;
+mod disassemble;
+mod lexer;
+mod literal;
+mod names;
+mod scope;
+
+pub use assemble::assemble;
+pub use diagnostic::Diagnostic;
+pub use disassemble::disassemble;
+pub use names::spell_name;
+
+use super::{Function, Module};
+
+/// The counts that may open a file, in the order of [`counts`].
+const COUNT_NAMES: [&str; 4] = ["numRegs", "numDefs", "numUndefs", "numRelocs"];
+
+/// Registers in the function that has most, symbols defined, symbols needed, and references to those.
+fn counts(module: &Module, most_registers: u64) -> [u64; 4] {
+    let needed = module.functions.values().filter(|function| function.is_external()).count();
+    let defined = module.functions.len() - needed + module.globals.len();
+    let callees = module.functions.values().flat_map(Function::callees);
+    let references = callees.filter(|&callee| module.functions[callee].is_external()).count();
+    [most_registers, defined as u64, needed as u64, references as u64]
+}
+
+/// A function has `r1` up to the highest number that it uses, and its named registers.
+fn count_registers<'a>(names: impl Iterator<Item = &'a str>) -> u64 {
+    let (mut highest, mut named) = (0, 0);
+    for name in names {
+        match names::numbered('r', name) {
+            Some(number) => highest = highest.max(number),
+            None => named += 1,
+        }
+    }
+    u64::from(highest) + named
+}

@@ -1,0 +1,147 @@
+//! What the names of a file stand for, and the parts of the grammar that only look names up: types and literals.
+
+use super::diagnostic::{Result, Span, unknown};
+use super::lexer::{Cursor, Kind, Token};
+use super::literal::{Literal, parse_u64};
+use super::names;
+use crate::bytecode::verify::Part;
+use crate::bytecode::{FunctionId, GlobalId, Module, Type, TypeId, layout};
+use crate::num::{Overflow, Rounding};
+use std::collections::HashMap;
+
+#[derive(Clone)]
+pub enum Symbol {
+    Function(FunctionId),
+    Global(GlobalId),
+    /// A `const`, or a data string.
+    Literal(Literal),
+}
+
+/// The module being assembled.
+#[derive(Default)]
+pub struct Scope<'a> {
+    pub module: Module,
+    pub symbols: HashMap<&'a str, Symbol>,
+    pub type_names: HashMap<&'a str, TypeId>,
+    /// Where each part was written, for the verifier's errors.
+    pub spans: HashMap<Part, Span>,
+    interned: HashMap<Type, TypeId>,
+}
+
+pub fn define<'a, T>(names: &mut HashMap<&'a str, T>, name: Token<'a>, meaning: T) -> Result<()> {
+    if name.kind == Kind::Name && names::is_literal(name.text) {
+        return Err(name.span.error(format!("`{}` is a value, so it cannot be a name", name.text)));
+    }
+    match names.insert(name.text, meaning) {
+        None => Ok(()),
+        Some(_) => Err(name.span.error(format!("`{}` is defined twice", name.text))),
+    }
+}
+
+impl<'a> Scope<'a> {
+    pub fn new() -> Self {
+        let mut scope = Self::default();
+        for ty in Type::PREDECLARED {
+            scope.intern(ty, Span::default());
+        }
+        scope
+    }
+
+    fn intern(&mut self, ty: Type, span: Span) -> TypeId {
+        *self.interned.entry(ty).or_insert_with_key(|ty| {
+            let id = self.module.types.push(ty.clone());
+            self.spans.insert(Part::Type(id), span);
+            id
+        })
+    }
+
+    pub fn parse_type(&mut self, cursor: &mut Cursor<'a>) -> Result<TypeId> {
+        self.parse_nested_type(cursor, 0)
+    }
+
+    fn parse_nested_type(&mut self, cursor: &mut Cursor<'a>, depth: u32) -> Result<TypeId> {
+        let first = cursor.peek();
+        let check_depth = |depth| layout::check_depth(depth).map_err(|cause| first.span.error(cause));
+        check_depth(depth)?;
+        let ty = if cursor.eat('*') {
+            Type::Pointer(self.parse_nested_type(cursor, depth + 1)?)
+        } else if !cursor.eat('[') {
+            return self.parse_named_type(cursor);
+        } else if cursor.eat(']') {
+            Type::Slice(self.parse_nested_type(cursor, depth + 1)?)
+        } else {
+            let length = self.parse_count(cursor)?;
+            cursor.expect(']')?;
+            Type::Array { length, element: self.parse_nested_type(cursor, depth + 1)? }
+        };
+        // Aliases can nest a type more deeply than its spelling does, and messages spell types recursively.
+        let chain = std::iter::successors(ty.element(), |&element| self.module.types[element].element());
+        check_depth(chain.count() as u32)?;
+        Ok(self.intern(ty, cursor.since(first)))
+    }
+
+    fn parse_named_type(&mut self, cursor: &mut Cursor<'a>) -> Result<TypeId> {
+        let name = cursor.name("a type")?;
+        let mut ty = match (
+            names::builtin_type(name.text).filter(|_| name.kind == Kind::Name),
+            self.type_names.get(name.text),
+        ) {
+            (Some(builtin), _) => self.intern(builtin.map_err(|message| name.span.error(message))?, name.span),
+            (None, Some(&ty)) => ty,
+            (None, None) => {
+                let candidates = self.type_names.keys().chain(&["bool", "string", "f32", "f64", "i64"]);
+                return Err(name.span.error(unknown("type", name.text, candidates)));
+            }
+        };
+        while cursor.eat('[') {
+            let Type::Int(mut int) = self.module.types[ty] else {
+                return Err(name.span.error("only an integer type takes modes"));
+            };
+            for mode in cursor.names("a mode")? {
+                int = match (Overflow::from_name(mode.text), Rounding::from_name(mode.text)) {
+                    (Some(overflow), _) => int.with_overflow(overflow),
+                    (_, Some(rounding)) => int.with_rounding(rounding),
+                    _ => {
+                        let modes =
+                            Overflow::ALL.map(Overflow::name).into_iter().chain(Rounding::ALL.map(Rounding::name));
+                        return Err(mode.span.error(unknown("mode", mode.text, modes)));
+                    }
+                };
+            }
+            cursor.expect(']')?;
+            ty = self.intern(Type::Int(int), cursor.since(name));
+        }
+        Ok(ty)
+    }
+
+    /// A literal, or the name of one. `None` leaves the cursor where it was.
+    pub fn try_literal(&self, cursor: &mut Cursor<'a>) -> Result<Option<Literal>> {
+        let token = cursor.peek();
+        let mut literal = match Literal::from_token(token).map_err(|message| token.span.error(message))? {
+            Some(literal) => literal,
+            None => match self.symbols.get(token.text) {
+                Some(Symbol::Literal(literal)) if token.is_name() => literal.clone(),
+                _ => return Ok(None),
+            },
+        };
+        cursor.advance();
+        if token.is_word("nan") && cursor.eat('(') {
+            let bits = cursor.advance();
+            literal = Literal::Nan(Some(parse_u64(bits.text).map_err(|message| bits.span.error(message))?));
+            cursor.expect(')')?;
+        }
+        Ok(Some(literal))
+    }
+
+    pub fn parse_literal(&self, cursor: &mut Cursor<'a>) -> Result<Literal> {
+        self.try_literal(cursor)?.ok_or_else(|| cursor.peek().unexpected("a value"))
+    }
+
+    pub fn parse_count(&self, cursor: &mut Cursor<'a>) -> Result<u64> {
+        let token = cursor.peek();
+        match self.try_literal(cursor)? {
+            Some(Literal::Number(text)) => parse_u64(&text).map_err(|message| token.span.error(message)),
+            _ => Err(token.unexpected("a number")),
+        }
+    }
+}

@@ -1,0 +1,357 @@
+//! Which types each instruction accepts.
+//!
+//! The rules are written once and read three ways: the verifier checks with them, the assembler gives literals
+//! their types, and the disassembler finds the constants whose type it must spell out.
+
+use super::*;
+
+/// Where the types of a function's operands come from.
+pub trait Operands {
+    /// The operand's type, unless context has yet to give it one.
+    fn known(&self, operand: Operand) -> Option<TypeId>;
+
+    /// The operand's type. One that has none yet gets `suggested`, or else its own default.
+    fn settle(&mut self, operand: Operand, suggested: Option<TypeId>) -> Result<TypeId, String>;
+}
+
+pub struct TypeError {
+    pub culprit: Option<Operand>,
+    pub message: String,
+}
+
+/// Checks one instruction, whose indices are in bounds, of a function that returns `results`.
+pub fn check(
+    instruction: &Instruction,
+    module: &Module,
+    results: &[TypeId],
+    operands: &mut dyn Operands,
+) -> Result<(), TypeError> {
+    Rules { instruction, module, results, operands }.check()
+}
+
+/// A set of types, and its name in messages.
+#[derive(Clone, Copy)]
+struct Kind(&'static str, fn(&Type) -> bool);
+
+const ANY: Kind = Kind("a value", |_| true);
+const INTEGER: Kind = Kind("an integer", |ty| matches!(ty, Type::Int(_)));
+const WORD: Kind = Kind("an integer of at most 64 bits", |ty| matches!(ty, Type::Int(int) if int.width() <= 64));
+const WHOLE_BYTES: Kind = Kind("an integer of whole bytes", |ty| matches!(ty, Type::Int(int) if int.width() % 8 == 0));
+const FLOAT: Kind = Kind("a float", |ty| matches!(ty, Type::Float(_)));
+const NUMBER: Kind = Kind("a number", |ty| matches!(ty, Type::Int(_) | Type::Float(_)));
+const BITS: Kind = Kind("an integer or a bool", |ty| matches!(ty, Type::Int(_) | Type::Bool));
+const ORDERED: Kind = Kind("a number or a string", |ty| matches!(ty, Type::Int(_) | Type::Float(_) | Type::String));
+const TOTALLY_ORDERED: Kind = Kind("an integer or a string", |ty| matches!(ty, Type::Int(_) | Type::String));
+const COMPARABLE: Kind = Kind("anything but an array or a struct", |ty| !ty.is_aggregate());
+const PRINTABLE: Kind = Kind("a bool, a number or a string", |ty| *ty == Type::Bool || ORDERED.1(ty));
+const POINTER: Kind = Kind("a pointer", |ty| matches!(ty, Type::Pointer(_)));
+const SLICE: Kind = Kind("a slice", |ty| matches!(ty, Type::Slice(_)));
+const SEQUENCE: Kind = Kind("a slice or a string", |ty| matches!(ty, Type::Slice(_) | Type::String));
+const STRING_OR_NUMBER: Kind = Kind("a string or the number of one", |ty| *ty == Type::String || WORD.1(ty));
+
+type Checked<T = TypeId> = Result<T, TypeError>;
+
+struct Rules<'a> {
+    instruction: &'a Instruction,
+    module: &'a Module,
+    results: &'a [TypeId],
+    operands: &'a mut dyn Operands,
+}
+
+/// Where a place turns out to be.
+#[derive(PartialEq)]
+enum Storage {
+    Register,
+    Memory,
+    String,
+}
+
+impl Rules<'_> {
+    fn check(&mut self) -> Checked<()> {
+        use Instruction as I;
+        let types = &self.module.types;
+        match *self.instruction {
+            I::Move { dst, src } => drop(self.same(&[dst.into(), src], ANY)?),
+            I::Convert { dst, src } => {
+                let (from, to) = (self.kind(src, ANY)?, self.kind(dst, ANY)?);
+                match (&types[from], &types[to]) {
+                    (Type::Int(_) | Type::Float(_), Type::Int(_) | Type::Float(_))
+                    | (Type::Bool, Type::Int(_))
+                    | (Type::String, Type::Slice(TypeId::U8))
+                    | (Type::Slice(TypeId::U8), Type::String) => {}
+                    _ => return fail(src, format!("cannot convert {} to {}", types.spell(from), types.spell(to))),
+                }
+            }
+            I::Bitcast { dst, src } => {
+                let (from, to) = (self.kind(src, NUMBER)?, self.kind(dst, NUMBER)?);
+                if types[from].width_bits() != types[to].width_bits() {
+                    return fail(src, format!("{} and {} differ in width", types.spell(from), types.spell(to)));
+                }
+            }
+            I::Select { dst, condition, yes, no } => {
+                self.exactly(condition, TypeId::BOOL)?;
+                self.same(&[dst.into(), yes, no], ANY)?;
+            }
+            I::Arithmetic { op, dst, lhs, rhs } => {
+                use ArithmeticOp::*;
+                self.arithmetic(op, dst, lhs, rhs, if matches!(op, Rem | Gcd | Shl) { INTEGER } else { NUMBER })?;
+            }
+            I::Checked { op, dst, overflowed, lhs, rhs } => {
+                self.arithmetic(op, dst, lhs, rhs, INTEGER)?;
+                self.exactly(overflowed, TypeId::BOOL)?;
+            }
+            I::Unary { dst, src, .. } => drop(self.mixed(&[dst.into(), src], NUMBER)?),
+            I::Extreme { dst, lhs, rhs, .. } => drop(self.same(&[dst.into(), lhs, rhs], NUMBER)?),
+            I::Bitwise { dst, lhs, rhs, .. } => drop(self.same(&[dst.into(), lhs, rhs], BITS)?),
+            I::Shift { dst, src, count, .. } => self.shift(dst, src, count)?,
+            I::Permute { op, dst, src } => {
+                let kind = match op {
+                    PermuteOp::Not => BITS,
+                    PermuteOp::ReverseBits => INTEGER,
+                    PermuteOp::SwapBytes => WHOLE_BYTES,
+                };
+                self.same(&[dst.into(), src], kind)?;
+            }
+            I::Count { dst, src, .. } => {
+                self.exactly(dst, TypeId::I64)?;
+                self.kind(src, INTEGER)?;
+            }
+            I::Extract { dst, src, low_bit } => self.bit_field(src, dst.into(), low_bit)?,
+            I::Insert { dst, src, field, low_bit } => {
+                self.same(&[dst.into(), src], INTEGER)?;
+                self.bit_field(dst.into(), field, low_bit)?;
+            }
+            I::Concat { dst, high, low } => {
+                let (wanted, found) = (self.width(high)? + self.width(low)?, self.width(dst.into())?);
+                if wanted != found {
+                    return fail(dst, format!("the parts have {wanted} bits together, but this has {found}"));
+                }
+            }
+            I::Compare { op, dst, lhs, rhs } => {
+                self.exactly(dst, TypeId::BOOL)?;
+                self.comparison(op, lhs, rhs)?;
+            }
+            I::Order { dst, lhs, rhs } => {
+                self.exactly(dst, TypeId::I64)?;
+                self.mixed(&[lhs, rhs], TOTALLY_ORDERED)?;
+            }
+            I::Jump { .. } => {}
+            I::Branch { op, lhs, rhs, .. } => self.comparison(op, lhs, rhs)?,
+            I::BranchOn { condition, .. } => self.exactly(condition, TypeId::BOOL)?,
+            I::Call { ref results, callee, ref arguments } => {
+                let callee = &self.module.functions[callee];
+                let name = &callee.name;
+                let parameters: Vec<_> = callee.parameters().map(|(_, parameter)| parameter.ty).collect();
+                self.list(arguments, &parameters, || format!("`{name}` takes"))?;
+                self.list(results, &callee.results, || format!("`{name}` returns"))?;
+            }
+            I::Return { ref values } => self.list(values, self.results, || "this function returns".into())?,
+            I::Panic { message } => self.exactly(message, TypeId::STRING)?,
+            I::Exit { status } => self.words([status])?,
+            I::Load { dst, ref place } => {
+                let (ty, _) = self.place(place)?;
+                self.exactly(dst, ty)?;
+            }
+            I::Store { ref place, src } => match self.place(place)? {
+                (_, Storage::String) => return refuse("a string cannot be changed"),
+                (ty, _) => self.exactly(src, ty)?,
+            },
+            I::Address { dst, ref place } => match self.place(place)? {
+                (_, Storage::String) => return refuse("a byte of a string has no address"),
+                (_, Storage::Register) => return refuse("a register has no address; use `new` or a global"),
+                (ty, Storage::Memory) => self.made_of(dst, Type::Pointer, ty)?,
+            },
+            I::New { dst } => drop(self.kind(dst, POINTER)?),
+            I::Make { dst, length, capacity } => {
+                self.kind(dst, SLICE)?;
+                self.words([length].into_iter().chain(capacity))?;
+            }
+            I::Measure { op, dst, src } => {
+                self.exactly(dst, TypeId::I64)?;
+                self.kind(src, if op == MeasureOp::Length { SEQUENCE } else { SLICE })?;
+            }
+            I::Slice { dst, src, low, high, max } => {
+                self.words([low, high].into_iter().chain(max))?;
+                let ty = self.kind(src, ANY)?;
+                match (&types[ty], &types[Step::container(types, ty)], max) {
+                    (Type::String, _, Some(max)) => return fail(max, "a string has no capacity".into()),
+                    (Type::String | Type::Slice(_), ..) => self.exactly(dst, ty)?,
+                    (Type::Pointer(_), &Type::Array { element, .. }, _) => self.made_of(dst, Type::Slice, element)?,
+                    _ => return self.mismatch(src, "a slice, a string or a pointer to an array", ty),
+                }
+            }
+            I::Append { dst, src, element } => {
+                let slice = self.same(&[dst.into(), src], SLICE)?;
+                self.exactly(element, types[slice].element().expect("a slice has elements"))?;
+            }
+            I::Join { dst, lhs, rhs } => drop(self.same(&[dst.into(), lhs, rhs], SEQUENCE)?),
+            I::Copy { count, to, from } => {
+                self.exactly(count, TypeId::I64)?;
+                self.same(&[to, from], SLICE)?;
+            }
+            I::Format { dst, src, radix } => {
+                self.exactly(dst, TypeId::STRING)?;
+                self.kind(src, if radix.is_some() { INTEGER } else { PRINTABLE })?;
+                self.words(radix)?;
+            }
+            I::Parse { dst, ok, text, radix } => {
+                self.kind(dst, INTEGER)?;
+                self.exactly(ok, TypeId::BOOL)?;
+                self.exactly(text, TypeId::STRING)?;
+                self.words(radix)?;
+            }
+            I::Output { op, src } => {
+                let (kind, suggested) = match op {
+                    OutputOp::Int => (INTEGER, None),
+                    OutputOp::Float => (FLOAT, Some(TypeId::F64)),
+                    OutputOp::String => (STRING_OR_NUMBER, None),
+                    OutputOp::Print | OutputOp::PrintError => (PRINTABLE, None),
+                };
+                self.settle(src, suggested, kind)?;
+            }
+            I::Arguments { dst } => self.made_of(dst, Type::Slice, TypeId::STRING)?,
+        }
+        Ok(())
+    }
+
+    fn arithmetic(&mut self, op: ArithmeticOp, dst: Reg, lhs: Operand, rhs: Operand, kind: Kind) -> Checked<()> {
+        match op {
+            ArithmeticOp::Shl => self.shift(dst, lhs, rhs),
+            _ => self.mixed(&[dst.into(), lhs, rhs], kind).map(drop),
+        }
+    }
+
+    fn shift(&mut self, dst: Reg, src: Operand, count: Operand) -> Checked<()> {
+        self.same(&[dst.into(), src], INTEGER)?;
+        self.kind(count, INTEGER).map(drop)
+    }
+
+    fn bit_field(&mut self, whole: Operand, field: Operand, low_bit: Operand) -> Checked<()> {
+        let (whole_bits, field_bits) = (self.width(whole)?, self.width(field)?);
+        if field_bits > whole_bits {
+            return fail(field, format!("a field of {field_bits} bits does not fit in {whole_bits}"));
+        }
+        self.words([low_bit])
+    }
+
+    fn comparison(&mut self, op: Condition, lhs: Operand, rhs: Operand) -> Checked<()> {
+        let ty =
+            self.mixed(&[lhs, rhs], if matches!(op, Condition::Eq | Condition::Ne) { COMPARABLE } else { ORDERED })?;
+        match (&self.module.types[ty], lhs, rhs) {
+            (Type::Slice(_), Operand::Register(_), Operand::Register(_)) => {
+                fail(rhs, "a slice compares only with nil".into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn place(&mut self, place: &Place) -> Checked<(TypeId, Storage)> {
+        let types = &self.module.types;
+        let (mut ty, mut storage) = match place.root {
+            Root::Register(reg) => (self.kind(reg, ANY)?, Storage::Register),
+            Root::Global(global) => (self.module.globals[global].ty, Storage::Memory),
+        };
+        self.words(place.indices())?;
+        for step in &place.steps {
+            match types[ty] {
+                Type::String => storage = Storage::String,
+                Type::Pointer(_) | Type::Slice(_) => storage = Storage::Memory,
+                _ => {}
+            }
+            let Some(part) = step.part(&types[Step::container(types, ty)]) else {
+                return refuse(format!("{} has no such field or element", types.spell(ty)));
+            };
+            ty = part;
+        }
+        match (place.dereference, &types[ty]) {
+            (false, _) => Ok((ty, storage)),
+            (true, Type::Pointer(target)) => Ok((*target, Storage::Memory)),
+            (true, _) => refuse(format!("`*` needs a pointer, not {}", types.spell(ty))),
+        }
+    }
+
+    /// The operands share one type, which the first that has a type decides.
+    fn same(&mut self, operands: &[Operand], kind: Kind) -> Checked {
+        let ty = self.leading(operands, kind)?;
+        operands.iter().try_for_each(|&operand| self.exactly(operand, ty))?;
+        Ok(ty)
+    }
+
+    /// Like [`Self::same`], but integers may differ.
+    fn mixed(&mut self, operands: &[Operand], kind: Kind) -> Checked {
+        let ty = self.leading(operands, kind)?;
+        if self.module.types[ty].as_int().is_none() {
+            return self.same(operands, kind);
+        }
+        operands.iter().try_for_each(|&operand| self.settle(operand, Some(ty), INTEGER).map(drop))?;
+        Ok(ty)
+    }
+
+    fn leading(&mut self, operands: &[Operand], kind: Kind) -> Checked {
+        let typed = operands.iter().find(|&&operand| self.operands.known(operand).is_some());
+        let literal = operands.iter().find(|operand| matches!(operand, Operand::Constant(_)));
+        self.kind(*typed.or(literal).unwrap_or(&operands[0]), kind)
+    }
+
+    fn list<T: Into<Operand> + Copy>(
+        &mut self,
+        found: &[T],
+        wanted: &[TypeId],
+        owner: impl Fn() -> String,
+    ) -> Checked<()> {
+        if found.len() != wanted.len() {
+            let plural = if wanted.len() == 1 { "" } else { "s" };
+            return refuse(format!("{} {} value{plural}, not {}", owner(), wanted.len(), found.len()));
+        }
+        found.iter().zip(wanted).try_for_each(|(&operand, &ty)| self.exactly(operand, ty))
+    }
+
+    fn words(&mut self, operands: impl IntoIterator<Item = Operand>) -> Checked<()> {
+        operands.into_iter().try_for_each(|operand| self.kind(operand, WORD).map(drop))
+    }
+
+    fn width(&mut self, integer: Operand) -> Checked<u32> {
+        let ty = self.kind(integer, INTEGER)?;
+        Ok(self.module.types[ty].width_bits().expect("an integer has a width"))
+    }
+
+    /// `dst` is a pointer to, or a slice of, `element`.
+    fn made_of(&mut self, dst: Reg, shape: fn(TypeId) -> Type, element: TypeId) -> Checked<()> {
+        let (types, wanted, found) = (&self.module.types, shape(element), self.kind(dst, ANY)?);
+        if types[found] == wanted {
+            return Ok(());
+        }
+        let prefix = if POINTER.1(&wanted) { "*" } else { "[]" };
+        self.mismatch(dst.into(), &format!("{prefix}{}", types.spell(element)), found)
+    }
+
+    fn exactly(&mut self, operand: impl Into<Operand>, wanted: TypeId) -> Checked<()> {
+        let operand = operand.into();
+        match self.settle(operand, Some(wanted), ANY)? {
+            found if found == wanted => Ok(()),
+            found => self.mismatch(operand, &self.module.types.spell(wanted), found),
+        }
+    }
+
+    fn kind(&mut self, operand: impl Into<Operand>, kind: Kind) -> Checked {
+        self.settle(operand.into(), None, kind)
+    }
+
+    fn settle(&mut self, operand: Operand, suggested: Option<TypeId>, Kind(name, includes): Kind) -> Checked {
+        let ty = self.operands.settle(operand, suggested).or_else(|message| fail(operand, message))?;
+        if includes(&self.module.types[ty]) { Ok(ty) } else { self.mismatch(operand, name, ty) }
+    }
+
+    fn mismatch<T>(&self, operand: Operand, wanted: &str, found: TypeId) -> Checked<T> {
+        let (mnemonic, found) = (self.instruction.mnemonic(), self.module.types.spell(found));
+        fail(operand, format!("`{mnemonic}` needs {wanted} here, not {found}"))
+    }
+}
+
+fn fail<T>(culprit: impl Into<Operand>, message: String) -> Checked<T> {
+    Err(TypeError { culprit: Some(culprit.into()), message })
+}
+
+fn refuse<T>(message: impl Into<String>) -> Checked<T> {
+    Err(TypeError { culprit: None, message: message.into() })
+}

@@ -1,0 +1,290 @@
+//! Shortcuts for the common operations on integers of one word. The rest go to their routines.
+
+use super::lower::{Lowering, NoShortcut, Shortcut, Source, with_source};
+use crate::bytecode::*;
+use crate::num::{IntType, Overflow, Rounding};
+use crate::runtime::{Fault, FaultKind};
+
+/// A way to read a word that gives the true value of some operands.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reading {
+    Signed,
+    Unsigned,
+}
+
+/// Expands `$body` with `$wrap` bound to the cheapest function that wraps a word to the type.
+macro_rules! with_wrap {
+    ($ty:expr, $wrap:ident, $body:expr) => {
+        match (64 - $ty.width(), $ty.is_signed()) {
+            (0, _) => {
+                let $wrap = |word: u64| word;
+                $body
+            }
+            (spare_bits, true) => {
+                let $wrap = move |word: u64| ((word << spare_bits) as i64 >> spare_bits) as u64;
+                $body
+            }
+            (spare_bits, false) => {
+                let mask = u64::MAX >> spare_bits;
+                let $wrap = move |word: u64| word & mask;
+                $body
+            }
+        }
+    };
+}
+
+fn require(holds: bool) -> Shortcut {
+    if holds { Ok(()) } else { Err(NoShortcut) }
+}
+
+/// The bits that a value of the type has.
+fn mask(ty: IntType) -> u64 {
+    u64::MAX >> (64 - ty.width())
+}
+
+/// The least and greatest values of a type that fits an `i64`.
+fn range(ty: IntType) -> (i64, i64) {
+    let max = (mask(ty) >> u32::from(ty.is_signed())) as i64;
+    (if ty.is_signed() { !max } else { 0 }, max)
+}
+
+impl Lowering<'_> {
+    /// The operand's type if it is an integer of one word. A bool counts as a `u1`.
+    fn word_type(&self, operand: impl Into<Operand>) -> Result<IntType, NoShortcut> {
+        match *self.site.ty(operand) {
+            Type::Int(ty) if ty.width() <= 64 => Ok(ty),
+            Type::Bool => IntType::new(1, false).ok_or(NoShortcut),
+            _ => Err(NoShortcut),
+        }
+    }
+
+    /// Signed wherever that will do.
+    pub fn common_reading(&self, operands: &[Operand]) -> Result<Reading, NoShortcut> {
+        let (mut any_signed, mut any_u64) = (false, false);
+        for &operand in operands {
+            let ty = self.word_type(operand)?;
+            any_signed |= ty.is_signed();
+            any_u64 |= !ty.is_signed() && ty.width() == 64;
+        }
+        require(!(any_signed && any_u64))?;
+        Ok(if any_u64 { Reading::Unsigned } else { Reading::Signed })
+    }
+
+    pub fn map(&mut self, dst: Reg, src: Operand, op: impl Fn(u64) -> u64 + Copy + 'static) {
+        let (dst, src) = (self.site.slot(dst), self.slot(src));
+        self.step(move |frame| frame.set(dst, op(frame.get(src))));
+    }
+
+    pub fn binary(&mut self, dst: Reg, lhs: Operand, rhs: Operand, op: impl Fn(u64, u64) -> u64 + Copy + 'static) {
+        let (dst, lhs) = (self.site.slot(dst), self.slot(lhs));
+        with_source!(self, rhs, self.step(move |frame| frame.set(dst, op(lhs.read(frame), rhs.read(frame)))))
+    }
+
+    fn try_binary(
+        &mut self,
+        dst: Reg,
+        lhs: Operand,
+        rhs: Operand,
+        op: impl Fn(u64, u64) -> Result<u64, FaultKind> + Copy + 'static,
+    ) {
+        let (dst, lhs) = (self.site.slot(dst), self.slot(lhs));
+        with_source!(self, rhs, {
+            self.try_step(move |frame, _| {
+                op(lhs.read(frame), rhs.read(frame)).map(|word| frame.set(dst, word)).map_err(Fault::from)
+            })
+        })
+    }
+
+    pub fn arithmetic(&mut self, op: ArithmeticOp, dst: Reg, lhs: Operand, rhs: Operand) -> Shortcut {
+        let (ty, _, _) = (self.word_type(dst)?, self.word_type(lhs)?, self.word_type(rhs)?);
+        if ty.overflow() != Overflow::Wrap {
+            return match op {
+                ArithmeticOp::Add => self.bounded(dst, lhs, rhs, i64::saturating_add, i64::checked_add),
+                ArithmeticOp::Sub => self.bounded(dst, lhs, rhs, i64::saturating_sub, i64::checked_sub),
+                ArithmeticOp::Mul => self.bounded(dst, lhs, rhs, i64::saturating_mul, i64::checked_mul),
+                _ => Err(NoShortcut),
+            };
+        }
+        with_wrap!(
+            ty,
+            wrap,
+            match op {
+                ArithmeticOp::Add => self.binary(dst, lhs, rhs, move |a, b| wrap(a.wrapping_add(b))),
+                ArithmeticOp::Sub => self.binary(dst, lhs, rhs, move |a, b| wrap(a.wrapping_sub(b))),
+                ArithmeticOp::Mul => self.binary(dst, lhs, rhs, move |a, b| wrap(a.wrapping_mul(b))),
+                ArithmeticOp::Div => self.division(dst, lhs, rhs, wrap, i64::wrapping_div, u64::wrapping_div)?,
+                ArithmeticOp::Rem => self.division(dst, lhs, rhs, wrap, i64::wrapping_rem, u64::wrapping_rem)?,
+                ArithmeticOp::Shl => self.shift_by(dst, lhs, rhs, move |a, count| wrap(a.unbounded_shl(count)))?,
+                ArithmeticOp::Gcd => return Err(NoShortcut),
+            }
+        );
+        Ok(())
+    }
+
+    /// Saturating or trapping arithmetic, where an `i64` holds the operands and the result's whole range.
+    fn bounded(
+        &mut self,
+        dst: Reg,
+        lhs: Operand,
+        rhs: Operand,
+        saturating: impl Fn(i64, i64) -> i64 + Copy + 'static,
+        checked: impl Fn(i64, i64) -> Option<i64> + Copy + 'static,
+    ) -> Shortcut {
+        require(self.common_reading(&[dst.into(), lhs, rhs])? == Reading::Signed)?;
+        let ty = self.word_type(dst)?;
+        let (min, max) = range(ty);
+        if ty.overflow() == Overflow::Sat {
+            self.binary(dst, lhs, rhs, move |a, b| saturating(a as i64, b as i64).max(min).min(max) as u64);
+        } else {
+            self.try_binary(dst, lhs, rhs, move |a, b| match checked(a as i64, b as i64) {
+                Some(exact) if min <= exact && exact <= max => Ok(exact as u64),
+                _ => Err(FaultKind::Overflow),
+            });
+        }
+        Ok(())
+    }
+
+    fn division(
+        &mut self,
+        dst: Reg,
+        lhs: Operand,
+        rhs: Operand,
+        wrap: impl Fn(u64) -> u64 + Copy + 'static,
+        signed: impl Fn(i64, i64) -> i64 + Copy + 'static,
+        unsigned: impl Fn(u64, u64) -> u64 + Copy + 'static,
+    ) -> Shortcut {
+        require(self.word_type(dst)?.rounding() == Rounding::TowardZero)?;
+        let nonzero = |divisor| if divisor == 0 { Err(FaultKind::DivisionByZero) } else { Ok(divisor) };
+        match self.common_reading(&[lhs, rhs])? {
+            Reading::Signed => {
+                self.try_binary(dst, lhs, rhs, move |a, b| Ok(wrap(signed(a as i64, nonzero(b)? as i64) as u64)))
+            }
+            Reading::Unsigned => self.try_binary(dst, lhs, rhs, move |a, b| Ok(wrap(unsigned(a, nonzero(b)?)))),
+        }
+        Ok(())
+    }
+
+    fn shift_by(
+        &mut self,
+        dst: Reg,
+        src: Operand,
+        count: Operand,
+        shift: impl Fn(u64, u32) -> u64 + Copy + 'static,
+    ) -> Shortcut {
+        let is_signed = self.word_type(count)?.is_signed();
+        match self.site.constant_word(count) {
+            // The remainder changes nothing, but tells the compiler that the count is small.
+            Some(count @ ..64) => self.map(dst, src, move |word| shift(word, count as u32 % 64)),
+            _ => self.try_binary(dst, src, count, move |word, count| match count {
+                ..64 => Ok(shift(word, count as u32)),
+                _ if is_signed && (count as i64) < 0 => Err(FaultKind::NegativeShift),
+                _ => Ok(shift(word, 64)),
+            }),
+        }
+        Ok(())
+    }
+
+    pub fn shift(&mut self, op: ShiftOp, dst: Reg, src: Operand, count: Operand) -> Shortcut {
+        let ty = self.word_type(dst)?;
+        match op {
+            ShiftOp::Right if ty.is_signed() => {
+                self.shift_by(dst, src, count, |word, count| (word as i64).unbounded_shr(count) as u64)
+            }
+            ShiftOp::Right => self.shift_by(dst, src, count, u64::unbounded_shr),
+            ShiftOp::RotateLeft | ShiftOp::RotateRight => {
+                let count = self.site.constant_word(count).filter(|&count| 0 < count && count < ty.width().into());
+                let (count, mask) = (count.ok_or(NoShortcut)? as u32, mask(ty));
+                let left = if op == ShiftOp::RotateLeft { count } else { ty.width() - count };
+                let right = ty.width() - left;
+                with_wrap!(ty, wrap, self.map(dst, src, move |word| wrap(word << left | (word & mask) >> right)));
+                Ok(())
+            }
+        }
+    }
+
+    pub fn convert(&mut self, dst: Reg, src: Operand) -> Shortcut {
+        let ty = self.word_type(dst)?;
+        require(matches!(self.site.ty(src), Type::Int(_) | Type::Bool))?;
+        if ty.overflow() != Overflow::Wrap {
+            return self.bounded(dst, src, src, |word, _| word, |word, _| Some(word));
+        }
+        with_wrap!(ty, wrap, self.map(dst, src, wrap));
+        Ok(())
+    }
+
+    pub fn bitcast(&mut self, dst: Reg, src: Operand) -> Shortcut {
+        let ty = match *self.site.ty(dst) {
+            Type::Float(float) => IntType::new(float.width_bits(), false).ok_or(NoShortcut)?,
+            _ => self.word_type(dst)?,
+        };
+        with_wrap!(ty, wrap, self.map(dst, src, wrap));
+        Ok(())
+    }
+
+    pub fn unary(&mut self, op: UnaryOp, dst: Reg, src: Operand) -> Shortcut {
+        let (ty, is_signed) = (self.word_type(dst)?, self.word_type(src)?.is_signed());
+        require(ty.overflow() == Overflow::Wrap)?;
+        with_wrap!(
+            ty,
+            wrap,
+            match op {
+                UnaryOp::Neg => self.map(dst, src, move |word| wrap(word.wrapping_neg())),
+                UnaryOp::Abs if is_signed => self.map(dst, src, move |word| wrap((word as i64).unsigned_abs())),
+                UnaryOp::Abs | UnaryOp::Sqrt => return Err(NoShortcut),
+            }
+        );
+        Ok(())
+    }
+
+    pub fn extreme(&mut self, op: ExtremeOp, dst: Reg, lhs: Operand, rhs: Operand) -> Shortcut {
+        match (op, self.common_reading(&[lhs])?) {
+            (ExtremeOp::Min, Reading::Signed) => self.binary(dst, lhs, rhs, |a, b| (a as i64).min(b as i64) as u64),
+            (ExtremeOp::Max, Reading::Signed) => self.binary(dst, lhs, rhs, |a, b| (a as i64).max(b as i64) as u64),
+            (ExtremeOp::Min, Reading::Unsigned) => self.binary(dst, lhs, rhs, u64::min),
+            (ExtremeOp::Max, Reading::Unsigned) => self.binary(dst, lhs, rhs, u64::max),
+        }
+        Ok(())
+    }
+
+    pub fn bitwise(&mut self, op: BitwiseOp, dst: Reg, lhs: Operand, rhs: Operand) -> Shortcut {
+        self.word_type(dst)?;
+        match op {
+            BitwiseOp::And => self.binary(dst, lhs, rhs, |a, b| a & b),
+            BitwiseOp::Or => self.binary(dst, lhs, rhs, |a, b| a | b),
+            BitwiseOp::Xor => self.binary(dst, lhs, rhs, |a, b| a ^ b),
+            BitwiseOp::AndNot => self.binary(dst, lhs, rhs, |a, b| a & !b),
+        }
+        Ok(())
+    }
+
+    pub fn permute(&mut self, op: PermuteOp, dst: Reg, src: Operand) -> Shortcut {
+        let ty = self.word_type(dst)?;
+        require(op == PermuteOp::Not)?;
+        let flipped = if ty.is_signed() { u64::MAX } else { mask(ty) };
+        self.map(dst, src, move |word| word ^ flipped);
+        Ok(())
+    }
+
+    pub fn count(&mut self, op: CountOp, dst: Reg, src: Operand) -> Shortcut {
+        let ty = self.word_type(src)?;
+        let (width, mask) = (ty.width(), mask(ty));
+        match op {
+            CountOp::LeadingZeros => {
+                self.map(dst, src, move |word| ((word & mask).leading_zeros() + width - 64).into())
+            }
+            CountOp::TrailingZeros => self.map(dst, src, move |word| word.trailing_zeros().min(width).into()),
+            CountOp::Ones => self.map(dst, src, move |word| (word & mask).count_ones().into()),
+            CountOp::Length | CountOp::Log2 => return Err(NoShortcut),
+        }
+        Ok(())
+    }
+
+    pub fn extract(&mut self, dst: Reg, src: Operand, low_bit: Operand) -> Shortcut {
+        let (ty, whole) = (self.word_type(dst)?, self.word_type(src)?);
+        let low_bit =
+            self.site.constant_word(low_bit).filter(|&low_bit| low_bit <= (whole.width() - ty.width()).into());
+        let low_bit = low_bit.ok_or(NoShortcut)?;
+        with_wrap!(ty, wrap, self.map(dst, src, move |word| wrap(word >> low_bit)));
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! The portable interpreter, which also profiles.
+//!
+//! On its first call a function is lowered to threaded code: each generic instruction becomes a handler specialised
+//! for its types and operands, or a call to its routine. Calls and back edges count down, and when a counter runs out
+//! the interpreter asks [`Tiers`](crate::runtime::Tiers) what to do. A call between interpreted functions uses none
+//! of the machine's stack.
+
+mod compare;
+mod control;
+mod counter;
+mod float;
+mod integer;
+mod lower;
+mod place;
+mod threading;
+
+use crate::bytecode::{FunctionId, Table};
+use crate::runtime::{Frame, Image, Status, Task};
+use counter::Counter;
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+use std::sync::Arc;
+use threading::{Code, Ip};
+
+pub struct Interpreter {
+    image: Arc<Image>,
+    functions: Table<FunctionId, Callee>,
+    /// What a function returns to when its caller is not interpreted.
+    exit: Code,
+}
+
+struct Callee {
+    id: FunctionId,
+    /// It runs out on the first call, which is how the code comes to be loaded.
+    calls: Counter,
+    entry: Cell<Ip>,
+    loaded: OnceCell<lower::Loaded>,
+}
+
+/// What the interpreter has seen of a function.
+pub struct Profile {
+    pub calls: u64,
+    pub back_edges: u64,
+}
+
+impl Interpreter {
+    /// The threaded code points into the interpreter, which therefore never moves.
+    pub fn new(image: Arc<Image>) -> Rc<Self> {
+        let callee = |id| Callee { id, calls: Counter::new(), entry: Cell::new(Ip::FAULTED), loaded: OnceCell::new() };
+        let functions = image.module.functions.ids().map(callee).collect();
+        Rc::new(Self { image, functions, exit: control::exit_code() })
+    }
+
+    /// Counts a call and runs it, on a frame that holds its arguments and has passed the stack check.
+    pub fn call(&self, task: &mut Task, function: FunctionId, frame: Frame) -> Status {
+        control::call_from_outside(self, &self.functions[function], task, frame)
+    }
+
+    pub fn profile(&self, function: FunctionId) -> Profile {
+        let callee = &self.functions[function];
+        Profile { calls: callee.calls.total(), back_edges: callee.loaded.get().map_or(0, lower::Loaded::back_edges) }
+    }
+
+    fn load(&self, callee: &Callee) -> Ip {
+        callee.entry.set(callee.loaded.get_or_init(|| lower::lower(self, callee.id)).code.entry());
+        callee.entry.get()
+    }
+}

@@ -1,0 +1,165 @@
+//! The JIT: bytecode to Cranelift IR to machine code. This is the only part of apvm that names Cranelift.
+//!
+//! Compiled code keeps small registers in machine registers and the rest in the same frame as the interpreter. All
+//! work on integers of up to 64 bits and on floats is inline, as is most on integers of up to 256; for the rest it
+//! calls the instruction's routine. It never traps and never unwinds: a fault is a status that it returns.
+
+mod bits;
+mod call;
+mod control;
+mod convention;
+mod divide;
+mod float;
+mod integer;
+mod limbs;
+mod native;
+mod peeling;
+mod place;
+mod registers;
+mod translate;
+
+use crate::bytecode::{FunctionId, Label, Table};
+use crate::runtime::{CompileError, Compiled, Compiler, Dump, Image, Routine};
+use cranelift_codegen::Context;
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_frontend::FunctionBuilderContext;
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{FuncId, Module, default_libcall_names};
+use native::CodeMemory;
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use translate::{Entry, Translator};
+
+/// Past these, compiling a function would take seconds or gigabytes, so it stays interpreted.
+const MAX_INSTRUCTIONS: usize = 20_000;
+const MAX_INSTRUCTIONS_TIMES_REGISTERS: usize = 1 << 24;
+/// Well within the reserve that the stack checks leave.
+const MAX_NATIVE_FRAME_BYTES: u32 = 1 << 20;
+
+pub struct Jit {
+    environment: Environment,
+    dump: Option<Dump>,
+    /// Made for the first compilation, so that a program with nothing hot pays nothing.
+    isa: Option<OwnedTargetIsa>,
+    context: Context,
+    builder_context: FunctionBuilderContext,
+    code: Vec<CodeMemory>,
+}
+
+/// What compiled code refers to by address. None of it moves or is freed before the code is.
+struct Environment {
+    image: Arc<Image>,
+    /// Where each function's compiled body is, or 0.
+    bodies: Table<FunctionId, Cell<usize>>,
+    routines: Vec<Rc<Routine>>,
+    /// With a flag, code is interruptible: it polls on entry and on back edges.
+    interrupt: Option<Arc<AtomicBool>>,
+}
+
+impl Jit {
+    pub fn new(image: Arc<Image>, interrupt: Option<Arc<AtomicBool>>, dump: Option<Dump>) -> Self {
+        let bodies = image.module.functions.map(|_| Cell::new(0));
+        let environment = Environment { image, bodies, routines: Vec::new(), interrupt };
+        Self {
+            environment,
+            dump,
+            isa: None,
+            context: Context::new(),
+            builder_context: FunctionBuilderContext::new(),
+            code: Vec::new(),
+        }
+    }
+
+    fn new_module(&mut self) -> Result<JITModule, CompileError> {
+        let isa = self.isa.take().map_or_else(host_isa, Ok)?;
+        Ok(JITModule::new(JITBuilder::with_isa(self.isa.insert(isa).clone(), default_libcall_names())))
+    }
+
+    fn compile_unguarded(&mut self, function: FunctionId, header: Option<Label>) -> Result<Compiled, CompileError> {
+        let mut memory = CodeMemory::new(self.new_module()?);
+        let body = self.define(memory.module(), function, header.map_or(Entry::Call, Entry::Loop))?;
+        let code_bytes = self.context.compiled_code().map_or(0, |code| code.code_buffer().len());
+        let listing = self.dump.map(|dump| self.listing(dump, function, header));
+        let entry = match header {
+            Some(_) => body,
+            None => self.define(memory.module(), function, Entry::Adapter(body))?,
+        };
+        let entry = memory
+            .finalize(entry)
+            .map_err(|error| CompileError::Unavailable(format!("no executable memory: {error}")))?;
+        if header.is_none() {
+            let body = memory.module().get_finalized_function(body);
+            self.environment.bodies[function].set(body.expose_provenance());
+        }
+        self.code.push(memory);
+        Ok(Compiled { entry, code_bytes, listing })
+    }
+
+    fn define(&mut self, module: &mut JITModule, function: FunctionId, entry: Entry) -> Result<FuncId, CompileError> {
+        let failed = |error: cranelift_module::ModuleError| CompileError::Function(format!("{error:?}"));
+        self.context.clear();
+        self.context.set_disasm(self.dump == Some(Dump::Asm));
+        let id = Translator::translate(
+            &mut self.environment,
+            module,
+            &mut self.context.func,
+            &mut self.builder_context,
+            function,
+            entry,
+        )
+        .map_err(failed)?;
+        module.define_function(id, &mut self.context).map_err(failed)?;
+        let frame = self.context.compiled_code().and_then(|code| code.buffer.frame_layout());
+        if frame.is_some_and(|frame| frame.frame_to_fp_offset > MAX_NATIVE_FRAME_BYTES) {
+            return Err(CompileError::Function("its machine frame is too large".into()));
+        }
+        Ok(id)
+    }
+
+    fn listing(&self, dump: Dump, function: FunctionId, header: Option<Label>) -> String {
+        let function = &self.environment.image.module.functions[function];
+        let from =
+            header.map_or(String::new(), |header| format!(", from the loop at line {}", function.source_lines[header]));
+        let text = match dump {
+            Dump::Clif => self.context.func.display().to_string(),
+            Dump::Asm => self.context.compiled_code().and_then(|code| code.vcode.clone()).unwrap_or_default(),
+        };
+        format!("; {}{from}\n{text}\n", function.name)
+    }
+}
+
+impl Compiler for Jit {
+    fn compile(&mut self, function: FunctionId, header: Option<Label>) -> Result<Compiled, CompileError> {
+        let source = &self.environment.image.module.functions[function];
+        let instructions = source.code.len();
+        if instructions > MAX_INSTRUCTIONS || instructions * source.registers.len() > MAX_INSTRUCTIONS_TIMES_REGISTERS {
+            return Err(CompileError::Function("it is too large".into()));
+        }
+        // Cranelift panics on some of what it cannot lower, and no panic may unwind through compiled frames.
+        panic::catch_unwind(AssertUnwindSafe(|| self.compile_unguarded(function, header))).unwrap_or_else(|_| {
+            (self.context, self.builder_context) = (Context::new(), FunctionBuilderContext::new());
+            Err(CompileError::Function("Cranelift failed on it".into()))
+        })
+    }
+}
+
+fn host_isa() -> Result<OwnedTargetIsa, CompileError> {
+    use cranelift_codegen::settings::{self, Configurable};
+    let unsupported = |reason: String| CompileError::Unavailable(format!("{}: {reason}", target_lexicon::HOST));
+    let mut flags = settings::builder();
+    for (name, value) in [
+        ("opt_level", "speed"),
+        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+        ("unwind_info", "false"),
+        // Windows commits a stack a page at a time, so a large frame must touch its pages in order.
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+    ] {
+        flags.set(name, value).map_err(|error| unsupported(error.to_string()))?;
+    }
+    let host = cranelift_native::builder().map_err(|reason| unsupported(reason.into()))?;
+    host.finish(settings::Flags::new(flags)).map_err(|error| unsupported(error.to_string()))
+}

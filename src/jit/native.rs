@@ -1,0 +1,68 @@
+//! The border with machine code: the memory that holds it, and the helpers that it calls.
+
+#![allow(unsafe_code)]
+
+use crate::bytecode::FunctionId;
+use crate::runtime::{Address, FaultKind, Frame, NativeEntry, Status, Task};
+use cranelift_jit::JITModule;
+use cranelift_module::FuncId;
+use std::mem::ManuallyDrop;
+
+/// The code of one compilation, which Cranelift would otherwise leak.
+pub struct CodeMemory(ManuallyDrop<JITModule>);
+
+impl CodeMemory {
+    pub fn new(module: JITModule) -> Self {
+        Self(ManuallyDrop::new(module))
+    }
+
+    pub fn module(&mut self) -> &mut JITModule {
+        &mut self.0
+    }
+
+    /// Makes the code executable. `entry` must be a function that passes everything through the frame.
+    pub fn finalize(&mut self, entry: FuncId) -> Result<NativeEntry, String> {
+        self.0.finalize_definitions().map_err(|error| error.to_string())?;
+        // SAFETY: `Convention::through_frame` gave the function this signature, and it was translated from verified
+        // bytecode. The `Compiler` trait tells the caller not to outlive this memory.
+        Ok(unsafe { std::mem::transmute::<*const u8, NativeEntry>(self.0.get_finalized_function(entry)) })
+    }
+}
+
+impl Drop for CodeMemory {
+    fn drop(&mut self) {
+        // SAFETY: the module is not used again. Its owner is dropped only when the run is over, or before any of
+        // this code has been handed out.
+        unsafe { ManuallyDrop::take(&mut self.0).free_memory() }
+    }
+}
+
+/// A call that cannot go straight to compiled code: there is none yet, or one of the two stacks is short.
+pub extern "C" fn call_through_tiers(
+    task: &mut Task,
+    caller: Frame,
+    frame: Frame,
+    callee: u64,
+    extent_bytes: u64,
+) -> Status {
+    if !task.has_room(frame, extent_bytes as u32) {
+        return task.raise(caller, FaultKind::StackOverflow);
+    }
+    task.tiers.clone().call(task, FunctionId(callee as u32), frame)
+}
+
+/// # Safety
+///
+/// Both addresses must hold that many bytes.
+pub unsafe extern "C" fn copy(to: Address, from: Address, bytes: u64) {
+    // SAFETY: the caller's promise.
+    unsafe { to.copy_from(from, bytes) }
+}
+
+/// # Safety
+///
+/// The address must hold that many bytes.
+pub unsafe extern "C" fn zero(start: Address, bytes: u64) {
+    // SAFETY: the caller's promise.
+    unsafe { start.fill(0, bytes) }
+}

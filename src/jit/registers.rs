@@ -1,0 +1,243 @@
+//! Reading and writing bytecode registers, whichever [`Class`] they have, and moving them to and from the frame.
+//!
+//! A float register is two variables. One has the exact bits. The other may hold any NaN where that has the default
+//! one, and feeds further arithmetic, so that a chain of operations pays for the default NaN only at its end.
+
+use super::convention::Class;
+use super::native;
+use super::translate::Translator;
+use crate::bytecode::{Operand, Reg};
+use crate::runtime::{Address, Slot};
+use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
+use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData, Value, types};
+
+/// Longer copies and fills are calls.
+const MAX_INLINE_BYTES: u32 = 128;
+
+#[derive(Clone, Copy)]
+pub struct Memory {
+    pub base: Value,
+    pub offset: i32,
+}
+
+impl Memory {
+    pub fn plus(self, bytes: u32) -> Self {
+        Self { offset: self.offset + bytes as i32, ..self }
+    }
+}
+
+/// Nothing here can trap, but a struct's bytes need not be aligned for the pieces in which they are copied.
+pub const ACCESS: MemFlagsData = MemFlagsData::new().with_notrap();
+
+impl Translator<'_> {
+    pub fn class(&self, operand: impl Into<Operand>) -> Class {
+        Class::of(self.site.module(), self.site.type_id(operand))
+    }
+
+    pub fn declare_variables(&mut self) {
+        for reg in self.site.function().registers.ids() {
+            let class = self.class(reg);
+            let types = class.parts().chain(if let Class::Float(ty) = class { Some(ty) } else { None });
+            let variables = types.map(|ty| self.builder.declare_var(ty)).collect();
+            self.variables.push(variables);
+        }
+    }
+
+    pub fn constant(&mut self, ty: ir::Type, bits: u64) -> Value {
+        match ty {
+            types::F32 => self.ins().f32const(Ieee32::with_bits(bits as u32)),
+            types::F64 => self.ins().f64const(Ieee64::with_bits(bits)),
+            _ => self.word(bits),
+        }
+    }
+
+    /// The parts of an operand, of which one that stays in memory has none.
+    pub fn read(&mut self, operand: Operand) -> Vec<Value> {
+        let parts = self.class(operand).parts();
+        match operand {
+            Operand::Register(reg) => {
+                (0..parts.len()).map(|part| self.builder.use_var(self.variables[reg][part])).collect()
+            }
+            Operand::Constant(id) => {
+                let image = self.site.image;
+                image.with_constant(id, |words| parts.zip(words).map(|(ty, &bits)| self.constant(ty, bits)).collect())
+            }
+        }
+    }
+
+    pub fn read_word(&mut self, operand: Operand) -> Value {
+        self.read(operand)[0]
+    }
+
+    /// A float whose NaNs may be any NaN.
+    pub fn read_loose(&mut self, operand: Operand) -> Value {
+        match operand {
+            Operand::Register(reg) => self.builder.use_var(self.variables[reg][1]),
+            Operand::Constant(_) => self.read_word(operand),
+        }
+    }
+
+    /// Gives a register its parts. A float may have its loose value as a second.
+    pub fn write(&mut self, reg: Reg, parts: &[Value]) {
+        for (&variable, &part) in self.variables[reg].iter().zip(parts.iter().cycle()) {
+            self.builder.def_var(variable, part);
+        }
+    }
+
+    /// Writes the outcome of a comparison to a bool.
+    pub fn write_flag(&mut self, reg: Reg, flag: Value) {
+        let word = self.ins().uextend(types::I64, flag);
+        self.write(reg, &[word]);
+    }
+
+    /// The parts of an operand, followed by its loose value if it is a float.
+    pub fn read_all(&mut self, operand: Operand) -> Vec<Value> {
+        let mut parts = self.read(operand);
+        if let Class::Float(_) = self.class(operand) {
+            parts.push(self.read_loose(operand));
+        }
+        parts
+    }
+
+    pub fn assign(&mut self, dst: Reg, src: Operand) {
+        if self.class(dst) == Class::Memory {
+            return self.put(self.site.slot(dst), src);
+        }
+        let parts = self.read_all(src);
+        self.write(dst, &parts);
+    }
+
+    pub fn select(&mut self, dst: Reg, condition: Operand, yes: Operand, no: Operand) {
+        let condition = self.read_word(condition);
+        if self.class(dst) == Class::Memory {
+            let [yes, no] = [yes, no].map(|choice| {
+                let memory = self.memory_of(choice);
+                self.address_of(memory)
+            });
+            let chosen = Memory { base: self.ins().select(condition, yes, no), offset: 0 };
+            return self.copy(self.in_frame(self.site.slot(dst)), chosen, self.site.words(dst) * 8);
+        }
+        let (yes, no) = (self.read_all(yes), self.read_all(no));
+        let parts = self.select_each(condition, &yes, &no);
+        self.write(dst, &parts);
+    }
+
+    pub fn zero(&mut self, reg: Reg) {
+        if self.class(reg) != Class::Memory {
+            let parts: Vec<_> = self.class(reg).parts().map(|ty| self.constant(ty, 0)).collect();
+            return self.write(reg, &parts);
+        }
+        let (slot, words) = (self.site.slot(reg), self.site.words(reg));
+        if words * 8 <= MAX_INLINE_BYTES {
+            let zero = self.word(0);
+            return self.set(slot, &vec![zero; words as usize]);
+        }
+        let arguments = [self.address_of(self.in_frame(slot)), self.word(u64::from(words) * 8)];
+        self.call_host(native::zero as *const (), &arguments, &[]);
+    }
+
+    /// Makes the register's slot hold its value.
+    pub fn spill(&mut self, reg: Reg) {
+        let parts = self.read(reg.into());
+        self.set(self.site.slot(reg), &parts);
+    }
+
+    /// Shows the collector the references that must survive this instruction.
+    pub fn spill_roots(&mut self) {
+        for &reg in self.site.image.roots(self.site.position) {
+            let parts = self.read(reg.into());
+            self.set(self.site.slot(reg), &parts[..parts.len().min(1)]);
+        }
+    }
+
+    /// Gives the register the value in its slot.
+    pub fn reload(&mut self, reg: Reg) {
+        let parts = self.get(self.site.slot(reg), self.class(reg));
+        self.write(reg, &parts);
+    }
+
+    /// Copies an operand of any class to a slot.
+    pub fn put(&mut self, slot: Slot, src: Operand) {
+        if self.class(src) == Class::Memory {
+            let from = self.memory_of(src);
+            return self.copy(self.in_frame(slot), from, self.site.words(src) * 8);
+        }
+        let parts = self.read(src);
+        self.set(slot, &parts);
+    }
+
+    /// Copies a slot to a register of any class.
+    pub fn take(&mut self, dst: Reg, slot: Slot) {
+        if self.class(dst) == Class::Memory {
+            return self.copy(self.in_frame(self.site.slot(dst)), self.in_frame(slot), self.site.words(dst) * 8);
+        }
+        let parts = self.get(slot, self.class(dst));
+        self.write(dst, &parts);
+    }
+
+    pub fn get(&mut self, slot: Slot, class: Class) -> Vec<Value> {
+        self.load_parts(self.in_frame(slot), class)
+    }
+
+    pub fn set(&mut self, slot: Slot, parts: &[Value]) {
+        for (index, &part) in (0..).zip(parts) {
+            let word = self.bits_of(part);
+            self.store_at(self.in_frame(slot.word(index)), word);
+        }
+    }
+
+    pub fn load_slot(&mut self, slot: Slot) -> Value {
+        self.load_at(self.in_frame(slot), types::I64)
+    }
+
+    /// The target is little-endian, so an `f32` is at the start of its word.
+    pub fn load_parts(&mut self, memory: Memory, class: Class) -> Vec<Value> {
+        (0..).zip(class.parts()).map(|(index, ty)| self.load_at(memory.plus(index * 8), ty)).collect()
+    }
+
+    pub fn in_frame(&self, slot: Slot) -> Memory {
+        Memory { base: self.frame, offset: slot.offset_bytes() as i32 }
+    }
+
+    /// Where an operand that stays in memory is.
+    pub fn memory_of(&mut self, operand: Operand) -> Memory {
+        match operand {
+            Operand::Register(reg) => self.in_frame(self.site.slot(reg)),
+            Operand::Constant(id) => {
+                let address = self.site.image.with_constant(id, Address::of);
+                Memory { base: self.word(address.to_word()), offset: 0 }
+            }
+        }
+    }
+
+    pub fn address_of(&mut self, memory: Memory) -> Value {
+        self.plus(memory.base, memory.offset as u64)
+    }
+
+    pub fn load_at(&mut self, memory: Memory, ty: ir::Type) -> Value {
+        self.ins().load(ty, ACCESS, memory.base, memory.offset)
+    }
+
+    pub fn store_at(&mut self, memory: Memory, value: Value) {
+        self.ins().store(ACCESS, value, memory.base, memory.offset);
+    }
+
+    /// The two ranges may overlap.
+    pub fn copy(&mut self, to: Memory, from: Memory, bytes: u32) {
+        if bytes > MAX_INLINE_BYTES {
+            let arguments = [self.address_of(to), self.address_of(from), self.word(bytes.into())];
+            self.call_host(native::copy as *const (), &arguments, &[]);
+            return;
+        }
+        let (mut pieces, mut done) = (Vec::new(), 0);
+        for ty in [types::I64, types::I32, types::I16, types::I8] {
+            while bytes - done >= ty.bytes() {
+                pieces.push((done, self.load_at(from.plus(done), ty)));
+                done += ty.bytes();
+            }
+        }
+        for (offset, piece) in pieces {
+            self.store_at(to.plus(offset), piece);
+        }
+    }
+}

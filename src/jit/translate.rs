@@ -1,0 +1,279 @@
+//! Walks a function's bytecode and builds its Cranelift IR.
+
+use super::Environment;
+use super::convention::Convention;
+use super::peeling::{Peeling, Version};
+use crate::bytecode::{FunctionId, Instruction, Label, MeasureOp, Operand, Reg, Table, Truth, Type};
+use crate::runtime::{Address, Routine, Site, Slot, Status};
+use cranelift_codegen::ir::{self, AbiParam, Block, FuncRef, InstBuilder, Signature, Value, types};
+use cranelift_codegen::isa::CallConv;
+use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext, Variable};
+use cranelift_jit::JITModule;
+use cranelift_module::{FuncId, Module, ModuleResult};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// How a piece of machine code is entered.
+#[derive(Clone, Copy)]
+pub enum Entry {
+    /// By a call from compiled code.
+    Call,
+    /// By a call from the interpreter, which is passed on to this body.
+    Adapter(FuncId),
+    /// From the interpreter, in mid-run, at this loop header.
+    Loop(Label),
+}
+
+pub struct Translator<'a> {
+    pub builder: FunctionBuilder<'a>,
+    pub environment: &'a mut Environment,
+    pub site: Site<'a>,
+    pub convention: Convention,
+    /// The function's body, if it is part of this compilation and so can be called directly.
+    pub own_body: Option<FuncRef>,
+    pub task: Value,
+    pub frame: Value,
+    pub variables: Table<Reg, Vec<Variable>>,
+    /// Returns the status of a fault that is already recorded.
+    pub faulted: Block,
+    host_call_conv: CallConv,
+    peeling: Peeling,
+    version: Version,
+    blocks: BTreeMap<(Version, Label), Block>,
+    untranslated: BTreeMap<(Version, Label), Block>,
+}
+
+/// Says that an instruction is not done inline, and needs its routine. Nothing with an effect has been emitted.
+pub struct NotInline;
+pub type Inline<T = ()> = Result<T, NotInline>;
+
+impl<'a> Translator<'a> {
+    pub fn translate(
+        environment: &mut Environment,
+        module: &mut JITModule,
+        output: &mut ir::Function,
+        builder_context: &mut FunctionBuilderContext,
+        function: FunctionId,
+        entry: Entry,
+    ) -> ModuleResult<FuncId> {
+        let (image, host_call_conv) = (environment.image.clone(), module.isa().default_call_conv());
+        let site = Site::entry(&image, function);
+        let convention = match entry {
+            Entry::Call => Convention::in_registers(site.module(), site.function()),
+            Entry::Adapter(_) | Entry::Loop(_) => Convention::through_frame(site.function(), host_call_conv),
+        };
+        output.signature = convention.signature();
+        let id = module.declare_anonymous_function(&output.signature)?;
+        let own_body = match entry {
+            Entry::Call => Some(module.declare_func_in_func(id, output)),
+            Entry::Adapter(body) => Some(module.declare_func_in_func(body, output)),
+            Entry::Loop(_) => None,
+        };
+
+        let mut builder = FunctionBuilder::new(output, builder_context);
+        let (start, faulted) = (builder.create_block(), builder.create_block());
+        builder.append_block_params_for_function_params(start);
+        builder.switch_to_block(start);
+        builder.seal_block(start);
+        let parameters = builder.block_params(start).to_vec();
+        let mut translator = Translator {
+            builder,
+            environment,
+            site,
+            convention,
+            own_body,
+            task: parameters[0],
+            frame: parameters[1],
+            variables: Table::default(),
+            faulted,
+            host_call_conv,
+            peeling: Peeling::default(),
+            version: Version::default(),
+            blocks: BTreeMap::new(),
+            untranslated: BTreeMap::new(),
+        };
+        match entry {
+            Entry::Call => translator.enter_by_call(&parameters[2..]),
+            Entry::Adapter(_) => translator.adapt(),
+            Entry::Loop(header) => translator.enter_loop(header),
+        }
+        translator.translate_blocks();
+        translator.finish_faulted_block();
+        translator.builder.seal_all_blocks();
+        translator.builder.finalize(module.target_config());
+        Ok(id)
+    }
+
+    fn enter_by_call(&mut self, passed: &[Value]) {
+        self.declare_variables();
+        self.receive_parameters(passed);
+        for reg in self.site.image.registers_to_zero(self.site.position.function) {
+            self.zero(reg);
+        }
+        self.poll();
+        self.jump(Label(0));
+    }
+
+    fn enter_loop(&mut self, header: Label) {
+        self.declare_variables();
+        let liveness = self.site.image.liveness(self.site.position.function);
+        for reg in liveness.expect("the JIT's limits are below those of the analysis").at(header).iter() {
+            self.reload(reg);
+        }
+        self.peeling = Peeling::around(self.site.function(), header);
+        self.jump(header);
+    }
+
+    /// The block for a label, which will be translated later if it is new.
+    pub fn block_at(&mut self, label: Label) -> Block {
+        let key = (self.peeling.version_at(self.version, label), label);
+        *self.blocks.entry(key).or_insert_with(|| *self.untranslated.entry(key).or_insert(self.builder.create_block()))
+    }
+
+    fn translate_blocks(&mut self) {
+        let code = &self.site.function().code;
+        let targets: FxHashSet<_> = code.values().filter_map(Instruction::target).collect();
+        while let Some(((version, start), block)) = self.untranslated.pop_first() {
+            self.builder.switch_to_block(block);
+            self.version = version;
+            for label in (start.0..).map(Label) {
+                if label != start && targets.contains(&label) {
+                    self.jump(label);
+                    break;
+                }
+                self.site.position.label = label;
+                if let Err(NotInline) = self.inline() {
+                    self.routine();
+                }
+                if !code[label].falls_through() {
+                    break;
+                }
+            }
+        }
+    }
+
+    fn inline(&mut self) -> Inline {
+        use Instruction as I;
+        let site = self.site;
+        let is_float = |operand: Operand| matches!(site.ty(operand), Type::Float(_));
+        match *site.instruction() {
+            I::Move { dst, src } => self.assign(dst, src),
+            I::Select { dst, condition, yes, no } => self.select(dst, condition, yes, no),
+            I::Convert { dst, src } if is_float(dst.into()) => self.convert_to_float(dst, src)?,
+            I::Convert { dst, src } if is_float(src) => self.convert_from_float(dst, src)?,
+            I::Convert { dst, src } => self.convert(dst, src)?,
+            I::Bitcast { dst, src } => self.bitcast(dst, src)?,
+
+            I::Arithmetic { op, dst, lhs, rhs } if is_float(lhs) => self.float_arithmetic(op, dst, lhs, rhs),
+            I::Arithmetic { op, dst, lhs, rhs } => self.arithmetic(op, dst, lhs, rhs)?,
+            I::Checked { op, dst, overflowed, lhs, rhs } => self.checked(op, dst, overflowed, lhs, rhs)?,
+            I::Unary { op, dst, src } if is_float(src) => self.float_unary(op, dst, src),
+            I::Unary { op, dst, src } => self.unary(op, dst, src)?,
+            I::Extreme { op, dst, lhs, rhs } if is_float(lhs) => self.float_extreme(op, dst, lhs, rhs),
+            I::Extreme { op, dst, lhs, rhs } => self.extreme(op, dst, lhs, rhs)?,
+
+            I::Bitwise { op, dst, lhs, rhs } => self.bitwise(op, dst, lhs, rhs)?,
+            I::Shift { op, dst, src, count } => self.shift(op, dst, src, count)?,
+            I::Permute { op, dst, src } => self.permute(op, dst, src)?,
+            I::Count { op, dst, src } => self.count(op, dst, src)?,
+            I::Extract { dst, src, low_bit } => self.extract(dst, src, low_bit)?,
+            I::Insert { dst, src, field, low_bit } => self.insert(dst, src, field, low_bit)?,
+            I::Concat { dst, high, low } => self.concat(dst, high, low)?,
+
+            I::Compare { op, dst, lhs, rhs } => {
+                let holds = self.condition(op, lhs, rhs)?;
+                self.write_flag(dst, holds);
+            }
+            I::Order { dst, lhs, rhs } => self.order(dst, lhs, rhs)?,
+
+            I::Jump { target } => {
+                self.poll_if_backward(target);
+                self.jump(target);
+            }
+            I::Branch { op, lhs, rhs, target } => {
+                let holds = self.condition(op, lhs, rhs).unwrap_or_else(|NotInline| {
+                    self.routine();
+                    self.load_slot(Slot::TEMPORARIES[0])
+                });
+                self.branch(holds, true, target);
+            }
+            I::BranchOn { op, condition, target } => {
+                let condition = self.read_word(condition);
+                self.branch(condition, op == Truth::True, target);
+            }
+            I::Call { ref results, callee, ref arguments } => self.call(results, callee, arguments),
+            I::Return { ref values } => self.return_values(values),
+            I::Panic { .. } | I::Exit { .. } => self.failing_routine(),
+
+            I::Load { dst, ref place } => self.load(dst, place),
+            I::Store { ref place, src } => self.store(place, src),
+            I::Address { dst, ref place } => self.address(dst, place),
+            I::Measure { op, dst, src } => {
+                let measure = self.read(src)[if op == MeasureOp::Length { 1 } else { 2 }];
+                self.write(dst, &[measure]);
+            }
+            I::Slice { dst, src, low, high, max } => self.slice(dst, src, low, high, max),
+
+            I::New { .. }
+            | I::Make { .. }
+            | I::Append { .. }
+            | I::Join { .. }
+            | I::Copy { .. }
+            | I::Format { .. }
+            | I::Parse { .. }
+            | I::Output { .. }
+            | I::Arguments { .. } => return Err(NotInline),
+        }
+        Ok(())
+    }
+
+    fn routine(&mut self) {
+        let status = self.call_routine();
+        self.propagate(status);
+        self.site.instruction().for_each_def(|reg| self.reload(reg));
+    }
+
+    /// Ends the block with a routine that is known to fault, and is called for its message.
+    pub fn failing_routine(&mut self) {
+        self.call_routine();
+        let faulted = self.faulted;
+        self.ins().jump(faulted, &[]);
+    }
+
+    fn call_routine(&mut self) -> Value {
+        self.site.instruction().for_each_use(|operand| {
+            if let Operand::Register(reg) = operand {
+                self.spill(reg);
+            }
+        });
+        self.spill_roots();
+        let routine = Address::of::<Routine>(self.environment.routines.push_mut(Rc::new(Routine::new(self.site))));
+        let arguments = [self.word(routine.to_word()), self.task, self.frame];
+        self.call_host(Routine::run as *const (), &arguments, &[types::I32])[0]
+    }
+
+    /// Calls a function of the runtime whose parameters are all words.
+    pub fn call_host(&mut self, function: *const (), arguments: &[Value], results: &[ir::Type]) -> &[Value] {
+        let signature = self.builder.import_signature(Signature {
+            params: vec![AbiParam::new(types::I64); arguments.len()],
+            returns: results.iter().copied().map(AbiParam::new).collect(),
+            call_conv: self.host_call_conv,
+        });
+        let function = self.word(function.expose_provenance() as u64);
+        let call = self.ins().call_indirect(signature, function, arguments);
+        self.builder.inst_results(call)
+    }
+
+    pub fn ins<'short>(&'short mut self) -> FuncInstBuilder<'short, 'a> {
+        self.builder.ins()
+    }
+
+    pub fn word(&mut self, word: u64) -> Value {
+        self.ins().iconst(types::I64, word as i64)
+    }
+
+    pub fn status(&mut self, status: Status) -> Value {
+        self.ins().iconst(types::I32, status as i64)
+    }
+}

@@ -1,0 +1,142 @@
+//! Marking what the roots reach, and handing the rest back to the pools.
+//!
+//! An address outside every object (a global, a constant, an empty object) is simply ignored.
+
+use super::{Heap, NURSERY_BYTES, Pool, size_class};
+use crate::bytecode::{Type, TypeId, Verified};
+use crate::runtime::Address;
+
+/// What a freed cell is filled with when testing, so that a missed root shows at once.
+const POISON: u8 = 0xdb;
+
+/// Where the references in a value of some type are.
+pub struct Shape {
+    pub size_bytes: u32,
+    /// The type itself, or `u8` if it holds no references.
+    pub traced_as: TypeId,
+    reference_offsets: Vec<u32>,
+    /// The offset, element type and length of each array or struct within that holds references.
+    nested: Vec<(u32, TypeId, u64)>,
+}
+
+impl Shape {
+    pub fn new(module: &Verified, ty: TypeId) -> Self {
+        let layout = module.layout(ty);
+        let traced_as = if layout.holds_references { ty } else { TypeId::U8 };
+        let mut shape = Self { size_bytes: layout.size_bytes, traced_as, reference_offsets: vec![], nested: vec![] };
+        match &module.types[ty] {
+            _ if !layout.holds_references => {}
+            Type::Array { element, length } => shape.nested.push((0, *element, *length)),
+            Type::Struct { fields, .. } => {
+                for (field, &offset) in fields.iter().zip(&layout.field_offsets) {
+                    if module.types[field.ty].is_reference() {
+                        shape.reference_offsets.push(offset);
+                    } else if module.layout(field.ty).holds_references {
+                        shape.nested.push((offset, field.ty, 1));
+                    }
+                }
+            }
+            _ => shape.reference_offsets.push(0),
+        }
+        shape
+    }
+}
+
+/// Elements that have yet to be traced.
+struct Unvisited {
+    start: Address,
+    element: TypeId,
+    size_bytes: u64,
+}
+
+impl Heap {
+    /// Frees every object that the roots do not reach. A deep stack makes collections costly, so `stack_bytes`
+    /// spaces them out as live objects do.
+    ///
+    /// # Safety
+    ///
+    /// Each root must be the address of a value of its type, and no other reference may be used afterward.
+    pub unsafe fn collect(&mut self, roots: impl Iterator<Item = (Address, TypeId)>, stack_bytes: u64) {
+        self.blocks.clear_marks();
+        let (mut unvisited, mut root_bytes) = (Vec::new(), stack_bytes);
+        for (start, element) in roots {
+            let Shape { size_bytes, traced_as, .. } = self.shapes[element];
+            if traced_as != TypeId::U8 {
+                root_bytes += u64::from(size_bytes);
+                unvisited.push(Unvisited { start, element, size_bytes: size_bytes.into() });
+                // SAFETY: the caller's promise.
+                unsafe { self.trace(&mut unvisited) };
+            }
+        }
+        self.budget_bytes = NURSERY_BYTES.max(self.sweep() + root_bytes);
+    }
+
+    /// # Safety
+    ///
+    /// Each entry must describe readable memory.
+    unsafe fn trace(&mut self, unvisited: &mut Vec<Unvisited>) {
+        while let Some(Unvisited { start, element, size_bytes }) = unvisited.pop() {
+            let shape = &self.shapes[element];
+            // One element at a time, so that a long array does not put all its children on the list at once.
+            let step = u64::from(shape.size_bytes);
+            if size_bytes >= 2 * step {
+                unvisited.push(Unvisited { start: start.plus(step), element, size_bytes: size_bytes - step });
+            }
+            unvisited.extend(shape.nested.iter().map(|&(offset, element, length)| {
+                let size_bytes = u64::from(self.shapes[element].size_bytes) * length;
+                Unvisited { start: start.plus(offset.into()), element, size_bytes }
+            }));
+            for &offset in &shape.reference_offsets {
+                // SAFETY: the offset is within an element, which is within a root or a whole object.
+                let word = unsafe { start.plus(offset.into()).read() };
+                if word == 0 {
+                    continue;
+                }
+                let address = Address::from_word(word);
+                let reached = if let Some(block) = self.blocks.containing(address) {
+                    block.mark(address).map(|start| (start, block.element, block.cell_bytes as u64))
+                } else if let Some((_, object)) = self.large_objects.range_mut(..=address.0).next_back()
+                    && address < object.region.end()
+                    && !std::mem::replace(&mut object.is_marked, true)
+                {
+                    Some((object.region.start(), object.element, object.region.size_bytes()))
+                } else {
+                    None
+                };
+                if let Some((start, element, size_bytes)) = reached.filter(|&(_, element, _)| element != TypeId::U8) {
+                    unvisited.push(Unvisited { start, element, size_bytes });
+                }
+            }
+        }
+    }
+
+    /// Frees dead large objects and empty blocks, restarts the pools on the other blocks, and returns the live bytes.
+    fn sweep(&mut self) -> u64 {
+        self.large_objects.retain(|_, object| std::mem::take(&mut object.is_marked));
+        self.large_bytes = self.large_objects.values().map(|object| object.region.size_bytes()).sum();
+        for ty in self.pools.ids() {
+            self.pools[ty].fill_with(Pool::default);
+        }
+        let mut live_bytes = self.large_bytes;
+        for index in self.blocks.indices().rev() {
+            let block = &self.blocks[index];
+            if block.cell_count == 0 {
+                continue;
+            }
+            if self.collects_at_every_allocation {
+                for cells in std::iter::successors(block.free_run(0), |cells| block.free_run(cells.end)) {
+                    // SAFETY: the cells are within the block, and nothing refers to them.
+                    unsafe { block.cell(cells.start).fill(POISON, (cells.len() * block.cell_bytes) as u64) };
+                }
+            }
+            let marked = block.marked_count();
+            live_bytes += (marked * block.cell_bytes) as u64;
+            if marked == 0 {
+                self.blocks.release(index);
+            } else if marked < block.cell_count {
+                self.pools[block.element][size_class(block.cell_bytes).0].unswept.push(index);
+            }
+        }
+        live_bytes
+    }
+}

@@ -1,0 +1,170 @@
+//! The heap: precise, non-moving, mark and lazy sweep, one to a task.
+//!
+//! An object is one or more elements of one type, and has no header. A small one is a cell in a block, whose cells
+//! all have one size and either one element type or no references; a large one is a region of its own. So any
+//! address within an object leads to its start and its type, and interior pointers cost nothing.
+//!
+//! Between collections a set mark means "survived the last one", and allocation bumps through the runs of unmarked
+//! cells, zeroing each run as it claims it. The slack at the end of a cell is therefore nil, and safe to trace.
+
+#![allow(unsafe_code)]
+
+mod block;
+mod collect;
+
+use super::Address;
+use super::memory::Region;
+use crate::bytecode::{Table, TypeId, Verified};
+use block::{BLOCK_BYTES, Block, Blocks};
+use collect::Shape;
+use std::collections::BTreeMap;
+
+const LARGEST_CELL_BYTES: u64 = 8 << 10;
+/// The least that is allocated between two collections.
+const NURSERY_BYTES: u64 = 4 << 20;
+
+pub struct Heap {
+    shapes: Table<TypeId, Shape>,
+    /// By element type and then by size class. Types without references all share the pools of `u8`.
+    pools: Table<TypeId, Vec<Pool>>,
+    blocks: Blocks,
+    large_objects: BTreeMap<usize, LargeObject>,
+    large_bytes: u64,
+    /// What may still be claimed before the next collection.
+    budget_bytes: u64,
+    limit_bytes: u64,
+    collects_at_every_allocation: bool,
+}
+
+/// The blocks of one cell size and one element type.
+#[derive(Default)]
+struct Pool {
+    /// The rest of the claimed run.
+    next: usize,
+    end: usize,
+    /// Blocks that may have free cells, and the cell at which to go on looking in the last of them.
+    unswept: Vec<usize>,
+    next_cell: usize,
+}
+
+struct LargeObject {
+    region: Region,
+    element: TypeId,
+    is_marked: bool,
+}
+
+/// The class and the cell size for an object: multiples of 8 up to 128 bytes, then four sizes to each doubling.
+#[inline]
+fn size_class(bytes: usize) -> (usize, usize) {
+    if bytes <= 128 {
+        return ((bytes - 1) / 8, bytes.next_multiple_of(8));
+    }
+    let step_log2 = (bytes - 1).ilog2() as usize - 2;
+    let steps = ((bytes - 1) >> step_log2) + 1;
+    (16 + (step_log2 - 5) * 4 + (steps - 5), steps << step_log2)
+}
+
+impl Heap {
+    pub fn new(module: &Verified, limit_bytes: u64, collects_at_every_allocation: bool) -> Self {
+        Self {
+            shapes: module.types.ids().map(|ty| Shape::new(module, ty)).collect(),
+            pools: module.types.map(|_| Vec::new()),
+            blocks: Blocks::default(),
+            large_objects: BTreeMap::new(),
+            large_bytes: 0,
+            budget_bytes: NURSERY_BYTES,
+            limit_bytes,
+            collects_at_every_allocation,
+        }
+    }
+
+    pub fn limit_bytes(&self) -> u64 {
+        self.limit_bytes
+    }
+
+    pub fn is_due_for_collection(&self) -> bool {
+        self.budget_bytes == 0 || self.collects_at_every_allocation
+    }
+
+    /// Allocates from a run that is already claimed, if there is one.
+    #[inline]
+    pub fn allocate_quickly(&mut self, element: TypeId, count: u64) -> Option<Address> {
+        let shape = &self.shapes[element];
+        let bytes =
+            u64::from(shape.size_bytes).checked_mul(count).filter(|bytes| (1..=LARGEST_CELL_BYTES).contains(bytes))?;
+        let (class, cell_bytes) = size_class(bytes as usize);
+        let pool = self.pools[shape.traced_as].get_mut(class).filter(|pool| pool.next < pool.end)?;
+        pool.next += cell_bytes;
+        Some(Address(pool.next - cell_bytes))
+    }
+
+    /// `None` if the limit or the system leaves no room.
+    pub fn allocate(&mut self, element: TypeId, count: u64) -> Option<Address> {
+        let Shape { size_bytes, traced_as, .. } = self.shapes[element];
+        match u64::from(size_bytes).checked_mul(count)? {
+            // Lengths stay within the limit even when elements take no room, so that sums of them cannot overflow.
+            0 => (count <= self.limit_bytes.min(1 << 60)).then_some(Address::EMPTY),
+            bytes @ ..=LARGEST_CELL_BYTES => {
+                self.claim_run(traced_as, bytes as usize)?;
+                self.allocate_quickly(element, count)
+            }
+            bytes => {
+                let region = self.has_room(bytes).then(|| Region::new(bytes, 8))??;
+                let start = region.start();
+                self.large_objects.insert(start.0, LargeObject { region, element: traced_as, is_marked: false });
+                self.large_bytes += bytes;
+                self.budget_bytes = self.budget_bytes.saturating_sub(bytes);
+                Some(start)
+            }
+        }
+    }
+
+    fn has_room(&self, bytes: u64) -> bool {
+        (self.blocks.used_bytes() + self.large_bytes).saturating_add(bytes) <= self.limit_bytes
+    }
+
+    /// Gives the pool for objects of this type and size its next run of free cells.
+    fn claim_run(&mut self, element: TypeId, bytes: usize) -> Option<()> {
+        let (class, cell_bytes) = size_class(bytes);
+        let has_room = self.has_room(BLOCK_BYTES as u64);
+        let pools = &mut self.pools[element];
+        if pools.len() <= class {
+            pools.resize_with(class + 1, Pool::default);
+        }
+        let pool = &mut pools[class];
+        let (block, cells): (&Block, _) = loop {
+            let Some(&index) = pool.unswept.last() else {
+                pool.unswept.push(has_room.then(|| self.blocks.take(element, cell_bytes))??);
+                continue;
+            };
+            match self.blocks[index].free_run(pool.next_cell) {
+                Some(cells) => break (&self.blocks[index], cells),
+                None => (_, pool.next_cell) = (pool.unswept.pop(), 0),
+            }
+        };
+        let cell_count = if self.collects_at_every_allocation { 1 } else { cells.len() };
+        let (start, run_bytes) = (block.cell(cells.start), cell_count * cell_bytes);
+        (pool.next, pool.end, pool.next_cell) = (start.0, start.0 + run_bytes, cells.start + cell_count);
+        self.budget_bytes = self.budget_bytes.saturating_sub(run_bytes as u64);
+        // SAFETY: the cells are within the block, and the last collection found nothing that refers to them.
+        unsafe { start.fill(0, run_bytes as u64) };
+        Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn size_classes_are_dense_and_waste_under_a_quarter() {
+        let mut previous = size_class(1);
+        assert_eq!(previous, (0, 8));
+        for bytes in 2..=LARGEST_CELL_BYTES as usize {
+            let (class, cell_bytes) = size_class(bytes);
+            assert!(cell_bytes >= bytes && cell_bytes % 8 == 0 && cell_bytes < bytes + 8.max(bytes / 4 + 1), "{bytes}");
+            assert_eq!(class, previous.0 + usize::from(cell_bytes != previous.1), "{bytes}");
+            previous = (class, cell_bytes);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Where the collector can run, and which registers it must trace there.
+
+use super::Image;
+use crate::bytecode::*;
+use std::sync::Arc;
+
+/// Whether the instruction itself can allocate.
+pub fn allocates(module: &Module, function: &Function, instruction: &Instruction) -> bool {
+    use Instruction::*;
+    match *instruction {
+        New { .. } | Make { .. } | Append { .. } | Join { .. } | Format { .. } | Arguments { .. } => true,
+        Convert { dst, .. } => module.types[function.registers[dst].ty].is_reference(),
+        _ => false,
+    }
+}
+
+/// For each function, whether it or anything that it calls can allocate.
+pub fn may_collect(module: &Module) -> Table<FunctionId, bool> {
+    let mut callers = module.functions.map(|_| Vec::new());
+    let mut pending = Vec::new();
+    for (id, function) in module.functions.iter() {
+        function.callees().for_each(|callee| callers[callee].push(id));
+        if function.is_external() || function.code.values().any(|instruction| allocates(module, function, instruction))
+        {
+            pending.push(id);
+        }
+    }
+    let mut may_collect = module.functions.map(|_| false);
+    while let Some(id) = pending.pop() {
+        if !std::mem::replace(&mut may_collect[id], true) {
+            pending.append(&mut callers[id]);
+        }
+    }
+    may_collect
+}
+
+/// The roots at each instruction of one function. Neighbours with the same roots share them.
+pub struct Roots(Table<Label, Arc<[Reg]>>);
+
+impl Roots {
+    pub fn new(image: &Image, id: FunctionId) -> Self {
+        let (module, function) = (&image.module, &image.module.functions[id]);
+        let mut references = RegisterSet::empty(function);
+        for (reg, register) in function.registers.iter() {
+            if module.layout(register.ty).holds_references {
+                references.insert(reg);
+            }
+        }
+        let Some(liveness) = image.liveness(id) else {
+            let all: Arc<[Reg]> = references.iter().collect();
+            return Self(function.code.map(|_| all.clone()));
+        };
+        let mut previous: Arc<[Reg]> = Arc::default();
+        let mut roots = function.code.map(|_| previous.clone());
+        liveness.for_each_instruction(function, |label, live_after| {
+            let instruction = &function.code[label];
+            let mut live = match *instruction {
+                Instruction::Call { callee, .. } if image.functions[callee].may_collect => live_after.clone(),
+                _ if allocates(module, function, instruction) => live_after.clone(),
+                _ => return,
+            };
+            match instruction {
+                // The callee answers for its own arguments.
+                Instruction::Call { .. } => instruction.for_each_def(|reg| live.remove(reg)),
+                _ => live.step_back(instruction),
+            }
+            let here: Vec<_> = live.intersection(&references).iter().collect();
+            if here != *previous {
+                previous = here.into();
+            }
+            roots[label] = previous.clone();
+        });
+        Self(roots)
+    }
+
+    pub fn at(&self, label: Label) -> &[Reg] {
+        &self.0[label]
+    }
+}

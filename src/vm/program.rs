@@ -1,0 +1,85 @@
+//! Loading, saving and listing programs.
+
+use crate::bytecode::binary::{self, DecodeError};
+use crate::bytecode::text::{self, Diagnostic};
+use crate::bytecode::{Verified, VerifyError, limits, verify};
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+/// A verified module. Cloning one is cheap, and any number of threads may run it at once.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub(super) name: String,
+    pub(super) module: Arc<Verified>,
+}
+
+/// Why a program could not be loaded. Each error names its file.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    /// The file could not be read.
+    #[error("cannot read {0}: {1}")]
+    Read(String, io::Error),
+    /// The file is past the limit on size.
+    #[error("{0} is larger than the limit of {limit} bytes", limit = limits::FILE_BYTES)]
+    TooLarge(String),
+    /// The text has a mistake.
+    #[error(transparent)]
+    Assembly(#[from] Diagnostic),
+    /// The bytes are not a module.
+    #[error("{0}: {1}")]
+    Decode(String, DecodeError),
+    /// The module is not safe to run.
+    #[error("{0}: the module is invalid: {1}")]
+    Verify(String, VerifyError),
+}
+
+impl Program {
+    /// Reads a binary module or, if the file is not one, assembly.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        let path = path.as_ref();
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
+        if let Err(error) = File::open(path).and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes))
+        {
+            return Err(LoadError::Read(name, error));
+        }
+        check_size(&name, &bytes)?;
+        if binary::has_magic(&bytes) || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("apbc"))
+        {
+            Self::from_bytes(&name, &bytes)
+        } else {
+            Self::assemble(&name, &encoding_rs::UTF_8.decode(&bytes).0)
+        }
+    }
+
+    /// Assembles `.apasm` text. Errors and backtraces call it `name`.
+    pub fn assemble(name: &str, source: &str) -> Result<Self, LoadError> {
+        check_size(name, source.as_bytes())?;
+        Ok(Self { name: name.into(), module: text::assemble(name, source)?.into() })
+    }
+
+    /// Reads the contents of an `.apbc` file. Errors call it `name`.
+    pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, LoadError> {
+        check_size(name, bytes)?;
+        let module = binary::decode(bytes).map_err(|error| LoadError::Decode(name.into(), error))?;
+        let module = verify(module).map_err(|error| LoadError::Verify(name.into(), error))?;
+        Ok(Self { name: name.into(), module: module.into() })
+    }
+
+    /// The contents of an `.apbc` file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        binary::encode(&self.module)
+    }
+
+    /// Text that assembles to the same program, source lines included.
+    pub fn disassemble(&self) -> impl Display {
+        text::disassemble(&self.module)
+    }
+}
+
+fn check_size(name: &str, bytes: &[u8]) -> Result<(), LoadError> {
+    if bytes.len() as u64 <= limits::FILE_BYTES { Ok(()) } else { Err(LoadError::TooLarge(name.into())) }
+}
