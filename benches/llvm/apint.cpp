@@ -1,6 +1,5 @@
-// The job of ../apint.rs for LLVM's APInt, on the same operands. Prints "OPERATION/WIDTH NANOSECONDS" for each case.
+// The job of ../apint.rs for LLVM's APInt, on the same operands. Prints "OPERATION/WIDTH NANOSECONDS" for each sample.
 
-#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
@@ -16,7 +15,7 @@ namespace {
 
 constexpr unsigned widths[] = {64, 128, 192, 256, 320, 512, 521, 1024, 2048, 4096};
 constexpr size_t poolSize = 256;
-constexpr size_t sampleCount = 20;
+constexpr size_t sampleCount = 60;
 
 uint64_t nextLimb(uint64_t &state) {
   state ^= state << 13;
@@ -48,8 +47,7 @@ template <class Operation> void byWidth(const char *name, unsigned rightShare, O
     }
 
     const size_t iterations = (size_t(1) << 24) / width;
-    std::vector<double> samples;
-    while (samples.size() < sampleCount) {
+    for (size_t sample = 0; sample < sampleCount; ++sample) {
       const auto start = std::chrono::steady_clock::now();
       for (size_t index = 0; index < iterations; ++index) {
         const auto &[a, b] = *blackBox(&pool[index % poolSize]);
@@ -57,10 +55,8 @@ template <class Operation> void byWidth(const char *name, unsigned rightShare, O
         blackBox(&result);
       }
       const std::chrono::duration<double, std::nano> elapsed = std::chrono::steady_clock::now() - start;
-      samples.push_back(elapsed.count() / iterations);
+      std::printf("%s/%u %.2f\n", name, width, elapsed.count() / iterations);
     }
-    std::sort(samples.begin(), samples.end());
-    std::printf("%s/%u %.2f\n", name, width, samples[sampleCount / 2]);
   }
 }
 

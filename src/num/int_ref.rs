@@ -106,7 +106,7 @@ impl<'a> IntRef<'a> {
     }
 
     /// The trimmed magnitude. `spare` is as long as the value, and is written only if that is negative.
-    #[inline]
+    #[inline(always)]
     pub(super) fn magnitude(self, spare: &'a mut [u64]) -> &'a [u64] {
         if !self.is_negative() {
             return kernel::trim(self.limbs);

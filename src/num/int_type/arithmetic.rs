@@ -5,17 +5,28 @@ use crate::num::{DivisionByZero, IntRef, NegativeRoot, Overflow, Rounding, Scrat
 
 const ZERO: IntRef = IntRef { limbs: &[0], signed: false };
 
+/// Compiles `$body` twice. In the first copy every length is known to be one, and the loops melt away.
+macro_rules! with_one_limb_copy {
+    ($out:ident, $a:ident, $b:ident => $body:expr) => {
+        if let (1, &[a_limb], &[b_limb]) = ($out.len(), $a.limbs, $b.limbs) {
+            let $out = &mut $out[..1];
+            let ($a, $b) = (IntRef { limbs: &[a_limb], ..$a }, IntRef { limbs: &[b_limb], ..$b });
+            $body
+        } else {
+            $body
+        }
+    };
+}
+
 impl IntType {
     /// `a + b`.
-    #[inline]
     pub fn add(self, out: &mut [u64], a: IntRef, b: IntRef, _scratch: &mut Scratch) -> bool {
-        self.sum(out, a, b, kernel::add, u64::carrying_add)
+        with_one_limb_copy!(out, a, b => self.sum(out, a, b, kernel::add, u64::carrying_add))
     }
 
     /// `a - b`.
-    #[inline]
     pub fn sub(self, out: &mut [u64], a: IntRef, b: IntRef, _scratch: &mut Scratch) -> bool {
-        self.sum(out, a, b, kernel::subtract, u64::borrowing_sub)
+        with_one_limb_copy!(out, a, b => self.sum(out, a, b, kernel::subtract, u64::borrowing_sub))
     }
 
     /// `-a`.
@@ -43,20 +54,32 @@ impl IntType {
 
     /// `a / b`, rounded by the type's mode.
     pub fn div(self, out: &mut [u64], a: IntRef, b: IntRef, scratch: &mut Scratch) -> Result<bool, DivisionByZero> {
-        let Division { quotient, negative, increments, .. } = self.divide(a, b, scratch)?;
-        if increments {
-            kernel::increment(quotient);
-        }
-        Ok(self.fit_magnitude(out, negative, quotient))
+        with_one_limb_copy!(out, a, b => {
+            let plain = self.rounding == Rounding::TowardZero && !a.is_negative() && !b.is_negative();
+            if plain && a.limbs.len() <= out.len() {
+                // With no sign to restore and nothing to round, the quotient can go straight to its place.
+                let (dividend, divisor) = (kernel::trim(a.limbs), nonzero(kernel::trim(b.limbs))?);
+                let [work] = scratch.buffers([kernel::divide_scratch(dividend.len(), divisor.len())]);
+                kernel::divide(out, dividend, divisor, work);
+                return Ok(self.fit_low_magnitude(out, false, false));
+            }
+            let Division { quotient, negative, increments, .. } = self.divide(a, b, scratch)?;
+            if increments {
+                kernel::increment(quotient);
+            }
+            Ok(self.fit_magnitude(out, negative, quotient))
+        })
     }
 
     /// `a - b * q`, where `q` is the quotient, rounded by the type's mode but not fitted.
     pub fn rem(self, out: &mut [u64], a: IntRef, b: IntRef, scratch: &mut Scratch) -> Result<bool, DivisionByZero> {
-        let Division { remainder, divisor, increments, .. } = self.divide(a, b, scratch)?;
-        if increments {
-            kernel::complement_remainder(remainder, divisor);
-        }
-        Ok(self.fit_magnitude(out, a.is_negative() != increments, remainder))
+        with_one_limb_copy!(out, a, b => {
+            let Division { remainder, divisor, increments, .. } = self.divide(a, b, scratch)?;
+            if increments {
+                kernel::complement_remainder(remainder, divisor);
+            }
+            Ok(self.fit_magnitude(out, a.is_negative() != increments, remainder))
+        })
     }
 
     /// The greatest common divisor of the magnitudes; zero if both are.
@@ -83,7 +106,7 @@ impl IntType {
     }
 
     /// A sum or a difference: `chain` runs over the limbs that all three have, and `step` over the others.
-    #[inline]
+    #[inline(always)]
     fn sum(
         self,
         out: &mut [u64],
@@ -142,12 +165,9 @@ impl IntType {
         let (a_len, b_len) = (a.limbs.len(), b.limbs.len());
         let [a_spare, b_spare, quotient, work] =
             scratch.buffers([a_len, b_len, a_len, kernel::divide_scratch(a_len, b_len)]);
-        let (dividend, divisor) = (a.magnitude(a_spare), b.magnitude(b_spare));
-        if divisor.is_empty() {
-            return Err(DivisionByZero);
-        }
-        // Only a divisor of two or more leaves a remainder, so rounding up never needs a further limb.
-        let quotient = &mut quotient[..dividend.len().max(1)];
+        let (dividend, divisor) = (a.magnitude(a_spare), nonzero(b.magnitude(b_spare))?);
+        // Rounding up may need one limb more than truncating does, but never more than the dividend has.
+        let quotient = &mut quotient[..a_len.min(dividend.len().saturating_sub(divisor.len()) + 2)];
         let remainder = kernel::divide(quotient, dividend, divisor, work);
         let negative = a.is_negative() != b.is_negative();
         let increments = self.rounding != Rounding::TowardZero && {
@@ -156,6 +176,11 @@ impl IntType {
         };
         Ok(Division { quotient, remainder, divisor, negative, increments })
     }
+}
+
+#[inline]
+fn nonzero(trimmed: &[u64]) -> Result<&[u64], DivisionByZero> {
+    if trimmed.is_empty() { Err(DivisionByZero) } else { Ok(trimmed) }
 }
 
 /// A truncating division of magnitudes, and the decision on how to round it.

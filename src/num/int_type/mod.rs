@@ -130,7 +130,7 @@ impl IntType {
     }
 
     #[inline]
-    fn value(self, limbs: &[u64]) -> IntRef<'_> {
+    pub(super) fn value(self, limbs: &[u64]) -> IntRef<'_> {
         IntRef { limbs, signed: self.signed }
     }
 
@@ -138,7 +138,7 @@ impl IntType {
     #[inline]
     pub(super) fn wrap(self, out: &mut [u64]) -> bool {
         debug_assert_eq!(out.len(), self.limb_count());
-        let Some(top) = out.last_mut() else { return false };
+        let (Some(top), 1..) = (out.last_mut(), self.padding()) else { return false };
         let raised = *top << self.padding();
         let wrapped =
             if self.signed { (raised.cast_signed() >> self.padding()) as u64 } else { raised >> self.padding() };
@@ -146,7 +146,7 @@ impl IntType {
     }
 
     /// Applies the overflow mode to an exact result whose low limbs, in two's complement, are in `out`.
-    #[inline]
+    #[inline(always)]
     fn fit(self, out: &mut [u64], beyond: impl FnOnce() -> Beyond) -> bool {
         let changed = self.wrap(out);
         if self.overflow == Overflow::Wrap {
@@ -163,7 +163,7 @@ impl IntType {
     }
 
     /// As [`fit`](Self::fit), where `out` has the low limbs of a magnitude, and `longer` says that there are more.
-    #[inline]
+    #[inline(always)]
     fn fit_low_magnitude(self, out: &mut [u64], negative: bool, longer: bool) -> bool {
         let negative = negative && (longer || !kernel::is_zero(out));
         if negative {
@@ -172,7 +172,7 @@ impl IntType {
         self.fit(out, || Beyond { negative, significant: longer })
     }
 
-    #[inline]
+    #[inline(always)]
     fn fit_magnitude(self, out: &mut [u64], negative: bool, magnitude: &[u64]) -> bool {
         kernel::assign(out, magnitude, 0);
         self.fit_low_magnitude(out, negative, IntRef { limbs: magnitude, signed: false }.exceeds(out.len()))

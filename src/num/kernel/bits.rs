@@ -1,6 +1,6 @@
 //! Shifts, bit fields and bit counts. A shift count may be as large as it likes.
 
-use super::{limb, significant_len};
+use super::{clear, limb, significant_len};
 
 /// The high limb of `high:low << shift`, for `shift < 64`.
 #[inline]
@@ -19,9 +19,7 @@ pub fn funnel_right(high: u64, low: u64, shift: u32) -> u64 {
 pub fn shift_left(out: &mut [u64], source: &[u64], count: u64) {
     let (skipped, shift) = limbs_and_bits(count, out.len());
     let (low, high) = out.split_at_mut(skipped);
-    if !low.is_empty() {
-        low.fill(0);
-    }
+    clear(low);
     let mut below = 0;
     for (index, out) in high.iter_mut().enumerate() {
         let current = limb(source, index, 0);
@@ -41,6 +39,18 @@ pub fn shift_right(out: &mut [u64], source: &[u64], fill: u64, count: u64) {
         *out = funnel_right(above, current, shift);
         current = above;
     }
+}
+
+/// `out = source << shift`, for equal lengths and `shift < 64`. Returns the bits shifted out.
+#[inline]
+pub fn shift_left_bits(out: &mut [u64], source: &[u64], shift: u32) -> u64 {
+    // One multiplication yields both halves, and costs x86 less than two shifts by a variable.
+    let mut carried = 0;
+    for (out, &limb) in out.iter_mut().zip(source) {
+        let (low, high) = limb.carrying_mul(1 << shift, 0);
+        (*out, carried) = (low | carried, high);
+    }
+    carried
 }
 
 /// `limbs >>= shift`, for `shift < 64`.

@@ -7,19 +7,20 @@
 use std::cmp::Ordering;
 
 use super::{
-    add_assign, assign, carve, funnel_left, join, limb, shift_left, shift_right_in_place, split, subtract_assign,
-    subtract_product,
+    add_assign, assign, carve, clear, funnel_left, join, limb, negate, shift_left_bits, shift_right_in_place, split,
+    subtract_assign, subtract_product,
 };
 
 #[inline]
 pub fn divide_scratch(dividend_len: usize, divisor_len: usize) -> usize {
-    dividend_len + 1 + divisor_len
+    dividend_len + divisor_len
 }
 
 /// `quotient = dividend / divisor`. Returns the remainder, in as many limbs of `scratch` as the divisor has.
 ///
-/// The divisor is trimmed and not zero. `quotient` has at least `dividend.len() + 1 - divisor.len()` limbs.
-#[inline]
+/// The divisor is trimmed and not zero. `quotient` has at least `dividend.len() + 1 - divisor.len()` limbs, and any
+/// more are zeroed.
+#[inline(always)]
 pub fn divide<'s>(quotient: &mut [u64], dividend: &[u64], divisor: &[u64], scratch: &'s mut [u64]) -> &'s mut [u64] {
     match (dividend, divisor) {
         (&[dividend], &[divisor]) => {
@@ -31,7 +32,7 @@ pub fn divide<'s>(quotient: &mut [u64], dividend: &[u64], divisor: &[u64], scrat
             scratch[0] = LimbDivisor::new(divisor).divide_in_place(&mut quotient[..dividend.len()]);
         }
         _ if dividend.len() < divisor.len() => {
-            quotient.fill(0);
+            clear(quotient);
             assign(&mut scratch[..divisor.len()], dividend, 0);
         }
         _ => long_division(quotient, dividend, divisor, scratch),
@@ -48,49 +49,64 @@ pub fn compare_with_half(remainder: &[u64], divisor: &[u64]) -> Ordering {
 
 /// Leaves the remainder at the start of `scratch`.
 fn long_division(quotient: &mut [u64], dividend: &[u64], divisor: &[u64], scratch: &mut [u64]) {
-    let length = divisor.len();
-    let shift = divisor[length - 1].leading_zeros();
-    let [remainder, normalised] = carve(scratch, [dividend.len() + 1, length]);
-    shift_left(remainder, dividend, shift.into());
-    shift_left(normalised, divisor, shift.into());
-    let leading = PairDivisor::new(join(normalised[length - 1], normalised[length - 2]));
-
-    let (quotient, above) = quotient.split_at_mut(remainder.len() - length);
-    above.fill(0);
-    for (place, digit) in quotient.iter_mut().enumerate().rev() {
-        *digit = reduce(&mut remainder[place..=place + length], normalised, leading);
+    // With a short divisor, setting up the inner loops costs more than running them. In these copies they unroll.
+    match divisor.len() {
+        2 => divide_by_steps(quotient, dividend, &divisor[..2], scratch),
+        3 => divide_by_steps(quotient, dividend, &divisor[..3], scratch),
+        4 => divide_by_steps(quotient, dividend, &divisor[..4], scratch),
+        _ => divide_by_steps(quotient, dividend, divisor, scratch),
     }
-    shift_right_in_place(&mut remainder[..length], shift);
 }
 
-/// One step of long division. `window` is a limb longer than `divisor`, and less than B times it. Returns their
-/// quotient, and leaves their remainder under the window's top limb.
-#[inline]
-fn reduce(window: &mut [u64], divisor: &[u64], leading: PairDivisor) -> u64 {
-    let [lower @ .., low, middle, high] = window else { unreachable!("the divisor has two limbs or more") };
-    let top = join(*high, *middle);
-    if top == leading.divisor {
-        // The estimate would not fit a limb, and then the greatest limb is exactly right.
-        std::hint::cold_path();
-        subtract_product(window, divisor, u64::MAX);
-        return u64::MAX;
+#[inline(always)]
+fn divide_by_steps(quotient: &mut [u64], dividend: &[u64], divisor: &[u64], scratch: &mut [u64]) {
+    let [lower @ .., low, high] = divisor else { unreachable!("the divisor has two limbs or more") };
+    let shift = high.leading_zeros();
+    let third = lower.last().copied().unwrap_or(0);
+    let leading = PairDivisor::new(join(funnel_left(*high, *low, shift), funnel_left(*low, third, shift)));
+
+    let [remainder, normalised] = carve(scratch, [dividend.len(), lower.len()]);
+    let highest = shift_left_bits(remainder, dividend, shift);
+    shift_left_bits(normalised, lower, shift);
+
+    // The leading two limbs of the running remainder decide each digit, and stay in registers from one to the next.
+    let mut top = join(highest, remainder[dividend.len() - 1]);
+    let (quotient, above) = quotient.split_at_mut(dividend.len() + 1 - divisor.len());
+    clear(above);
+    for (place, digit) in quotient.iter_mut().enumerate().rev() {
+        (*digit, top) = reduce(top, &mut remainder[place..place + lower.len() + 1], leading, normalised);
     }
-    let (digit, rest) = leading.divide(top, *low);
-    let (rest, overshot) = rest.overflowing_sub(subtract_product(lower, divisor, digit).into());
-    (*middle, *low) = split(rest);
+    (remainder[lower.len() + 1], remainder[lower.len()]) = split(top);
+    shift_right_in_place(&mut remainder[..divisor.len()], shift);
+}
+
+/// One step of long division: `top:window` over `leading:lower`, whose quotient fits a limb. Returns that digit and the
+/// top two limbs of the remainder, and leaves the others at the start of `window`.
+#[inline(always)]
+fn reduce(top: u128, window: &mut [u64], leading: PairDivisor, lower: &[u64]) -> (u64, u128) {
+    let (next, window) = (window[lower.len()], &mut window[..lower.len()]);
+    if top == leading.divisor {
+        // The estimate would not fit a limb, and then the greatest limb is exactly right. Taking B - 1 times the
+        // leading limbs from B times them leaves them once.
+        std::hint::cold_path();
+        let borrow = subtract_product(window, lower, u64::MAX);
+        return (u64::MAX, top.wrapping_add(next.into()).wrapping_sub(borrow.into()));
+    }
+    let (digit, rest) = leading.divide(top, next);
+    let (rest, overshot) = rest.overflowing_sub(subtract_product(window, lower, digit).into());
     if overshot {
         std::hint::cold_path();
-        add_assign(&mut window[..divisor.len()], divisor);
-        return digit - 1;
+        let carry = add_assign(window, lower);
+        return (digit - 1, rest.wrapping_add(leading.divisor).wrapping_add(carry.into()));
     }
-    digit
+    (digit, rest)
 }
 
 /// `remainder = divisor - remainder`: what is left over when the quotient is one greater.
 #[inline]
 pub fn complement_remainder(remainder: &mut [u64], divisor: &[u64]) {
     subtract_assign(remainder, divisor);
-    super::negate(remainder);
+    negate(remainder);
 }
 
 /// ⌊(B² - 1) / `normalised`⌋ - B.
@@ -150,21 +166,20 @@ struct PairDivisor {
 }
 
 impl PairDivisor {
-    #[inline]
+    #[inline(always)]
     fn new(divisor: u128) -> Self {
-        // This is itself a step of long division, of B³ - 1 - B * divisor. The high limb's reciprocal is an estimate
-        // that is never low, and `excess` is how far its product with the divisor overshoots.
+        // Start from the reciprocal of the high limb, which is never too low, and follow what it leaves of B³ - 1 as
+        // the two parts of the low limb's product are taken. Each part can overdraw that by two divisors at most.
         let (high, low) = split(divisor);
         let mut reciprocal = reciprocal(high);
-        let rest = !reciprocal.wrapping_mul(high);
-        let (owed, carried) = (u128::from(reciprocal) * u128::from(low)).overflowing_add(join(low, 0));
-        let (excess, borrowed) = owed.overflowing_sub(join(rest, u64::MAX));
-        let mut excess = (i64::from(carried) - i64::from(borrowed), excess);
-        for _ in 0..4 {
-            reciprocal -= u64::from(excess > (0, 0));
-            let (less, borrowed) = excess.1.overflowing_sub(divisor);
-            excess = (excess.0 - i64::from(borrowed), less);
-        }
+        let (spent, overdrawn) = high.wrapping_mul(reciprocal).overflowing_add(low);
+        let twice = overdrawn & (spent >= high);
+        let refund = |due: bool| high & u64::from(due).wrapping_neg();
+        let spent = spent.wrapping_sub(refund(overdrawn)).wrapping_sub(refund(twice));
+        reciprocal -= u64::from(overdrawn) + u64::from(twice);
+
+        let (spent, overdrawn) = (u128::from(reciprocal) * u128::from(low)).overflowing_add(join(spent, 0));
+        reciprocal -= u64::from(overdrawn) + u64::from(overdrawn & (spent >= divisor));
         Self { divisor, reciprocal }
     }
 

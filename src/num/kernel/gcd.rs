@@ -8,7 +8,7 @@ use super::{assign, bit_len, carve, compare, divide, divide_scratch, limb, signi
 /// `length` is that of the longer operand.
 #[inline]
 pub fn gcd_scratch(length: usize) -> usize {
-    3 * length + divide_scratch(length, length)
+    (3 * length + divide_scratch(length, length)).max(1)
 }
 
 /// The trimmed greatest common divisor, in `scratch`. That of zero and zero is zero.

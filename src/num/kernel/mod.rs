@@ -72,8 +72,19 @@ pub fn compare(a: &[u64], b: &[u64], fill: u64) -> Ordering {
     orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
 }
 
-/// `out = source`, cut short or extended.
+/// Zeroes limbs of which there are usually few or none, sparing a call to `memset`.
 #[inline]
+pub fn clear(limbs: &mut [u64]) {
+    match limbs {
+        [] => {}
+        [only] => *only = 0,
+        [first, second] => (*first, *second) = (0, 0),
+        _ => limbs.fill(0),
+    }
+}
+
+/// `out = source`, cut short or extended.
+#[inline(always)]
 pub fn assign(out: &mut [u64], source: &[u64], fill: u64) {
     // For a few limbs, calls to `memcpy` and `memset` cost more than the copy.
     if out.len() <= 4 {

@@ -31,7 +31,7 @@ fn plain_multiply_add(a: &[u64], b: &[u64], c: &[u64]) -> Vec<u64> {
 #[test]
 fn sums_and_differences() {
     let mut rng = Rng::with_seed(1);
-    for length in (0..4000).map(|case| case % 20) {
+    for length in (0..4000).map(|case| case % 50) {
         let (a, b) = (edgy_limbs(&mut rng, length), edgy_limbs(&mut rng, length));
         let (mut sum, mut difference, mut total) = (buffer(length), buffer(length), a.clone());
         let carry = add(&mut sum, &a, &b);
@@ -45,8 +45,10 @@ fn sums_and_differences() {
 #[test]
 fn products_around_the_thresholds() {
     let mut rng = Rng::with_seed(2);
-    let lengths =
-        || (1..=9).chain([1, 2, 4, 7].into_iter().flat_map(|k| k * KARATSUBA_LIMBS - 1..k * KARATSUBA_LIMBS + 2));
+    let lengths = || {
+        (1..=SHORT_PRODUCT_LIMBS + 1)
+            .chain([1, 2, 4, 7].into_iter().flat_map(|k| k * KARATSUBA_LIMBS - 1..k * KARATSUBA_LIMBS + 2))
+    };
     for (a_len, b_len) in lengths().flat_map(|a_len| lengths().map(move |b_len| (a_len, b_len))) {
         let (a, b, whole) = (edgy_limbs(&mut rng, a_len), edgy_limbs(&mut rng, b_len), a_len + b_len);
         let exact = plain_multiply_add(&a, &b, &[]);

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
+use std::ops::{Div, Rem};
 
 use super::ApInt;
 use super::limbs::{Limbs, with_scratch};
@@ -36,6 +37,18 @@ pub struct ApsInt {
 
 pub(super) fn checked_type(width: u32, signed: bool) -> Result<IntType, WidthError> {
     IntType::new(width, signed).ok_or(WidthError::OutOfRange(width))
+}
+
+/// Applies one of [`IntType`]'s binary operations to two values of `ty`, out of line.
+#[inline(never)]
+pub(super) fn apply<T>(
+    ty: IntType,
+    out: &mut [u64],
+    a: &[u64],
+    b: &[u64],
+    operation: impl FnOnce(IntType, &mut [u64], IntRef, IntRef, &mut Scratch) -> T,
+) {
+    with_scratch(|scratch| operation(ty, out, ty.value(a), ty.value(b), scratch));
 }
 
 /// Making and converting.
@@ -161,6 +174,7 @@ impl ApsInt {
     }
 
     /// Whether the value is zero.
+    #[inline]
     pub fn is_zero(&self) -> bool {
         self.value().is_zero()
     }
@@ -214,15 +228,13 @@ impl ApsInt {
     /// The truncated quotient. The least signed value over -1 wraps.
     #[inline]
     pub fn try_div(&self, divisor: &Self) -> Result<Self, DivisionByZero> {
-        let (quotient, status) = self.combine(divisor, self.ty(), IntType::div);
-        status.map(|_| quotient)
+        self.divide(divisor, u64::div, IntType::div)
     }
 
     /// The remainder of [`try_div`](Self::try_div), which has the sign of `self`.
     #[inline]
     pub fn try_rem(&self, divisor: &Self) -> Result<Self, DivisionByZero> {
-        let (remainder, status) = self.combine(divisor, self.ty(), IntType::rem);
-        status.map(|_| remainder)
+        self.divide(divisor, u64::rem, IntType::rem)
     }
 
     /// The quotient, rounded as asked and wrapped, and whether it overflowed.
@@ -278,6 +290,22 @@ impl ApsInt {
         Self::build(ty, |ty, out| with_scratch(|scratch| operation(ty, out, self.value(), other.value(), scratch)))
     }
 
+    /// The operators' shortcut past [`combine`](Self::combine): `operation` writes the low limbs, which are then wrapped.
+    #[inline(always)]
+    pub(super) fn wrapping<T>(&self, other: &Self, operation: impl Fn(&mut [u64], &[u64], &[u64]) -> T) -> Self {
+        self.expect_same_type(other);
+        let ty = self.ty();
+        let limbs = self.limbs.zip_with(
+            &other.limbs,
+            #[inline(always)]
+            move |out, a, b| {
+                operation(out, a, b);
+                ty.wrap(out);
+            },
+        );
+        Self { limbs, ..*self }
+    }
+
     #[inline]
     #[track_caller]
     pub(super) fn expect_same_type(&self, other: &Self) {
@@ -304,6 +332,28 @@ impl ApsInt {
         let mut text = Vec::new();
         with_scratch(|scratch| self.value().write_text(radix, &mut text, scratch));
         String::from_utf8(text).expect("digits are ASCII")
+    }
+
+    /// A quotient or a remainder: `by_word` for one unsigned limb, and otherwise `by_type`.
+    #[inline(always)]
+    fn divide<T>(
+        &self,
+        divisor: &Self,
+        by_word: impl Fn(u64, u64) -> u64,
+        by_type: impl Fn(IntType, &mut [u64], IntRef, IntRef, &mut Scratch) -> T + Copy,
+    ) -> Result<Self, DivisionByZero> {
+        if divisor.is_zero() {
+            return Err(DivisionByZero);
+        }
+        let ty = self.ty();
+        Ok(self.wrapping(
+            divisor,
+            #[inline(always)]
+            move |out, a, b| match out {
+                [word] if !ty.is_signed() => *word = by_word(a[0], b[0]),
+                _ => apply(ty, out, a, b, by_type),
+            },
+        ))
     }
 
     #[inline]

@@ -2,61 +2,95 @@
 //! longer over that than a 1,024-bit sum does. So short values are inline, and each thread keeps a few of the buffers
 //! that longer ones leave behind.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 
 use crate::num::Scratch;
 
 const INLINE_LIMBS: usize = 4;
-/// The longest buffer that is kept. With `SPARES_PER_LENGTH` it holds a thread's spares to about 130 KiB.
+/// The longest buffer that is kept. With `SPARES_PER_LENGTH` it holds a thread's spares to 65 KiB.
 const SPARE_LIMBS: usize = 64;
-const SPARES_PER_LENGTH: usize = 8;
+const SPARES_PER_LENGTH: usize = 4;
 
-type Spares = Vec<Box<[u64]>>;
+type Slots = [Cell<Option<Box<[u64]>>>; SPARES_PER_LENGTH];
 
 thread_local! {
     /// Indexed by length.
-    static SPARES: RefCell<[Spares; SPARE_LIMBS + 1]> = const { RefCell::new([const { Vec::new() }; _]) };
-    static SCRATCH: Cell<Scratch> = const { Cell::new(Scratch::new()) };
+    static SPARES: [Slots; SPARE_LIMBS + 1] = const { [const { [const { Cell::new(None) }; _] }; _] };
+    static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
 }
 
 /// Lends this thread's working memory, or fresh memory while the thread is being torn down.
-#[inline]
+#[inline(always)]
 pub fn with_scratch<T>(work: impl FnOnce(&mut Scratch) -> T) -> T {
-    let mut scratch = SCRATCH.try_with(Cell::take).unwrap_or_default();
+    let mut scratch = SCRATCH.try_with(Cell::take).ok().flatten().unwrap_or_default();
     let result = work(&mut scratch);
-    _ = SCRATCH.try_with(|home| home.set(scratch));
+    _ = SCRATCH.try_with(|home| home.set(Some(scratch)));
     result
 }
 
-#[inline]
-fn with_spares<T>(length: usize, work: impl FnOnce(&mut Spares) -> Option<T>) -> Option<T> {
-    SPARES.try_with(|spares| spares.borrow_mut().get_mut(length).and_then(work)).ok().flatten()
+#[inline(always)]
+fn take_buffer(length: usize) -> Box<[u64]> {
+    let spare = SPARES.try_with(|spares| spares.get(length)?.iter().find_map(Cell::take));
+    spare.ok().flatten().unwrap_or_else(|| allocate(length))
 }
 
-pub enum Limbs {
-    Inline { length: u8, limbs: [u64; INLINE_LIMBS] },
-    Heap(Box<[u64]>),
+#[cold]
+fn allocate(length: usize) -> Box<[u64]> {
+    vec![0; length].into()
+}
+
+/// Puts `buffer` in the first slot for its length and pushes the others along. One that falls off the end is freed.
+#[inline]
+fn keep_buffer(buffer: Box<[u64]>) {
+    _ = SPARES
+        .try_with(|spares| spares.get(buffer.len())?.iter().try_fold(buffer, |next, slot| slot.replace(Some(next))));
+}
+
+/// The limbs are in `heap` if it is there, and otherwise at the start of `inline`. Unlike an enum's, these fields never
+/// overlap, so the compiler can build a value in registers and store it once.
+pub struct Limbs {
+    inline: [u64; INLINE_LIMBS],
+    heap: Option<Box<[u64]>>,
+    length: usize,
 }
 
 impl Limbs {
     /// `length` limbs that may hold anything.
     #[inline]
     pub fn new(length: usize) -> Self {
-        if length <= INLINE_LIMBS {
-            return Self::Inline { length: length as u8, limbs: [0; _] };
+        Self { inline: [0; _], heap: (length > INLINE_LIMBS).then(|| take_buffer(length)), length }
+    }
+
+    /// New limbs from two sets of one length. `write` is compiled once for each inline length, so its loops unroll.
+    #[inline(always)]
+    pub fn zip_with(&self, other: &Self, write: impl Fn(&mut [u64], &[u64], &[u64])) -> Self {
+        #[inline(never)]
+        fn out_of_line(out: &mut [u64], a: &[u64], b: &[u64], write: impl Fn(&mut [u64], &[u64], &[u64])) {
+            write(out, a, b);
         }
-        Self::Heap(with_spares(length, Vec::pop).unwrap_or_else(|| vec![0; length].into()))
+
+        let (mut inline, length) = ([0; INLINE_LIMBS], self.length);
+        if let (Some(a), Some(b)) = (&self.heap, &other.heap) {
+            let mut buffer = take_buffer(length);
+            out_of_line(&mut buffer, a, b, write);
+            return Self { inline, heap: Some(buffer), length };
+        }
+        match length {
+            1 => write(&mut inline[..1], &self.inline[..1], &other.inline[..1]),
+            2 => write(&mut inline[..2], &self.inline[..2], &other.inline[..2]),
+            3 => write(&mut inline[..3], &self.inline[..3], &other.inline[..3]),
+            _ => write(&mut inline, &self.inline, &other.inline),
+        }
+        Self { inline, heap: None, length }
     }
 }
 
 impl Drop for Limbs {
     #[inline]
     fn drop(&mut self) {
-        if let Self::Heap(buffer) = self {
-            with_spares(buffer.len(), |spares| {
-                (spares.len() < SPARES_PER_LENGTH).then(|| spares.push(std::mem::take(buffer)))
-            });
+        if let Some(buffer) = self.heap.take() {
+            keep_buffer(buffer);
         }
     }
 }
@@ -64,12 +98,12 @@ impl Drop for Limbs {
 impl Clone for Limbs {
     #[inline]
     fn clone(&self) -> Self {
-        if let Self::Inline { length, limbs } = *self {
-            return Self::Inline { length, limbs };
-        }
-        let mut copy = Self::new(self.len());
-        copy.copy_from_slice(self);
-        copy
+        let heap = self.heap.as_ref().map(|limbs| {
+            let mut copy = take_buffer(self.length);
+            copy.copy_from_slice(limbs);
+            copy
+        });
+        Self { heap, ..*self }
     }
 }
 
@@ -78,19 +112,13 @@ impl Deref for Limbs {
 
     #[inline]
     fn deref(&self) -> &[u64] {
-        match self {
-            Self::Inline { length, limbs } => &limbs[..usize::from(*length)],
-            Self::Heap(buffer) => buffer,
-        }
+        self.heap.as_deref().unwrap_or_else(|| &self.inline[..self.length])
     }
 }
 
 impl DerefMut for Limbs {
     #[inline]
     fn deref_mut(&mut self) -> &mut [u64] {
-        match self {
-            Self::Inline { length, limbs } => &mut limbs[..usize::from(*length)],
-            Self::Heap(buffer) => buffer,
-        }
+        self.heap.as_deref_mut().unwrap_or_else(|| &mut self.inline[..self.length])
     }
 }

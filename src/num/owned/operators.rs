@@ -1,10 +1,13 @@
 //! The operators. Each is written once, on references to [`ApsInt`]; macros give it to [`ApInt`], to values and to
 //! assignments.
 
+#![expect(clippy::redundant_closure, reason = "a closure can be forced inline, and a function passed by name cannot")]
+
 use std::ops::*;
 
+use super::aps_int::apply;
 use super::{ApInt, ApsInt};
-use crate::num::{DivisionByZero, IntType, Scratch};
+use crate::num::{DivisionByZero, IntType, Scratch, kernel};
 
 /// Derives the forms that take a left operand by value, or assign to it, from the one that takes a reference.
 macro_rules! by_value {
@@ -55,9 +58,9 @@ macro_rules! binary {
 }
 
 binary! {
-    Add::add, AddAssign::add_assign: |a, b| a.combine(b, a.ty(), IntType::add).0;
-    Sub::sub, SubAssign::sub_assign: |a, b| a.combine(b, a.ty(), IntType::sub).0;
-    Mul::mul, MulAssign::mul_assign: |a, b| a.combine(b, a.ty(), IntType::mul).0;
+    Add::add, AddAssign::add_assign: |a, b| a.wrapping(b, #[inline(always)] |out, a, b| kernel::add(out, a, b));
+    Sub::sub, SubAssign::sub_assign: |a, b| a.wrapping(b, #[inline(always)] |out, a, b| kernel::subtract(out, a, b));
+    Mul::mul, MulAssign::mul_assign: |a, b| product(a, b);
     Div::div, DivAssign::div_assign: |a, b| a.try_div(b).unwrap_or_else(|DivisionByZero| panic!("{DivisionByZero}"));
     Rem::rem, RemAssign::rem_assign: |a, b| a.try_rem(b).unwrap_or_else(|DivisionByZero| panic!("{DivisionByZero}"));
     BitAnd::bitand, BitAndAssign::bitand_assign: |a, b| limb_by_limb(a, b, u64::bitand);
@@ -65,12 +68,22 @@ binary! {
     BitXor::bitxor, BitXorAssign::bitxor_assign: |a, b| limb_by_limb(a, b, u64::bitxor);
 }
 
-/// The bits above the width repeat the sign in both operands, and so in the result.
+#[inline]
+fn product(a: &ApsInt, b: &ApsInt) -> ApsInt {
+    let ty = a.ty();
+    a.wrapping(
+        b,
+        #[inline(always)]
+        move |out, a, b| match out.len() {
+            ..=kernel::SHORT_PRODUCT_LIMBS => kernel::multiply_short(out, a, b),
+            _ => apply(ty, out, a, b, IntType::mul),
+        },
+    )
+}
+
 #[inline]
 fn limb_by_limb(a: &ApsInt, b: &ApsInt, operation: impl Fn(u64, u64) -> u64) -> ApsInt {
-    a.expect_same_type(b);
-    let pairs = a.value().limbs.iter().zip(b.value().limbs);
-    ApsInt::build(a.ty(), |_, out| out.iter_mut().zip(pairs).for_each(|(out, (&a, &b))| *out = operation(a, b))).0
+    a.wrapping(b, |out, a, b| out.iter_mut().zip(a).zip(b).for_each(|((out, &a), &b)| *out = operation(a, b)))
 }
 
 macro_rules! shifts {
