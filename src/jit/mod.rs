@@ -24,7 +24,7 @@ use cranelift_codegen::Context;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_frontend::FunctionBuilderContext;
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{FuncId, Module, default_libcall_names};
+use cranelift_module::{FuncId, Module, ModuleError, default_libcall_names};
 use native::CodeMemory;
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
@@ -99,7 +99,7 @@ impl Jit {
     }
 
     fn define(&mut self, module: &mut JITModule, function: FunctionId, entry: Entry) -> Result<FuncId, CompileError> {
-        let failed = |error: cranelift_module::ModuleError| CompileError::Function(format!("{error:?}"));
+        let failed = |error: ModuleError| CompileError::Function(format!("{error:?}"));
         self.context.clear();
         self.context.set_disasm(self.dump == Some(Dump::Asm));
         let id = Translator::translate(
@@ -110,7 +110,7 @@ impl Jit {
             function,
             entry,
         )
-        .map_err(failed)?;
+        .map_err(|error| failed(*error))?;
         module.define_function(id, &mut self.context).map_err(failed)?;
         let frame = self.context.compiled_code().and_then(|code| code.buffer.frame_layout());
         if frame.is_some_and(|frame| frame.frame_to_fp_offset > MAX_NATIVE_FRAME_BYTES) {

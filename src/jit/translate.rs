@@ -9,7 +9,7 @@ use cranelift_codegen::ir::{self, AbiParam, Block, FuncRef, InstBuilder, Signatu
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext, Variable};
 use cranelift_jit::JITModule;
-use cranelift_module::{FuncId, Module, ModuleResult};
+use cranelift_module::{FuncId, Module, ModuleError};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -56,7 +56,7 @@ impl<'a> Translator<'a> {
         builder_context: &mut FunctionBuilderContext,
         function: FunctionId,
         entry: Entry,
-    ) -> ModuleResult<FuncId> {
+    ) -> Result<FuncId, Box<ModuleError>> {
         let (image, host_call_conv) = (environment.image.clone(), module.isa().default_call_conv());
         let site = Site::entry(&image, function);
         let convention = match entry {

@@ -24,7 +24,8 @@ impl Address {
     /// Roughly the machine's stack pointer.
     #[inline(always)]
     pub fn of_stack() -> Self {
-        Self::of(std::hint::black_box(&mut 0u8))
+        let local = 0u8;
+        Self::of(std::hint::black_box(&local))
     }
 
     #[inline(always)]

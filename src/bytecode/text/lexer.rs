@@ -106,7 +106,7 @@ fn quoted_length(text: &str) -> std::result::Result<usize, String> {
             _ => escaped = c == '\\' && !escaped && quote != '`',
         }
     }
-    Err(format!("this {quote} is not closed on its line"))
+    Err("this quote is not closed on its line".into())
 }
 
 /// A position in the tokens. It never moves past the last one, which is [`Kind::End`].

@@ -1,0 +1,148 @@
+//! Tiering, the stack, the heap and the limits.
+
+use crate::{assemble, engines, run};
+use apvm::{Engine, Options, Program, Stop, Tier};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+fn panic_message(outcome: Result<(), Stop>) -> String {
+    match outcome {
+        Err(Stop::Panic(panic)) => panic.message,
+        other => panic!("expected a panic, found {other:?}"),
+    }
+}
+
+#[test]
+fn hot_code_moves_to_the_jit_and_cold_code_does_not() {
+    let program = assemble(
+        "once {}
+        twice(x i64) i64 { add x x x
+            ret x }
+        main { call once
+        again: call r2 = twice(r1)
+            add r3 r3 r2
+            add r1 r1 1
+            blt r1 100000 again
+            iout r3 }",
+    );
+    let tiers = |engine| {
+        let (output, run) = run(&program, &Options { engine, ..Options::default() });
+        assert_eq!(output, "9999900000\n");
+        assert_eq!(run.jit_unavailable.is_some(), !cfg!(jit) && engine != Engine::Interpreter);
+        run.functions.iter().map(|function| (function.tier, function.calls, function.back_edges)).collect::<Vec<_>>()
+    };
+    let interpreted = [(Tier::Interpreted, 1, 0), (Tier::Interpreted, 100_000, 0), (Tier::Interpreted, 1, 99_999)];
+    assert_eq!(tiers(Engine::Interpreter), interpreted);
+    if cfg!(jit) {
+        assert_eq!(
+            tiers(Engine::Auto),
+            [(Tier::Interpreted, 1, 0), (Tier::Compiled, 5000, 0), (Tier::CompiledLoop, 1, 5000)]
+        );
+        assert_eq!(tiers(Engine::Jit), [(Tier::Compiled, 1, 0); 3]);
+    } else {
+        assert_eq!([tiers(Engine::Auto), tiers(Engine::Jit)], [interpreted; 2]);
+    }
+}
+
+#[test]
+fn a_function_too_large_to_compile_or_analyse_is_interpreted() {
+    let body: String = (1..=12_000).map(|n| format!("add r{n} r{} 1\nblt r{n} 0 end\n", n - 1)).collect();
+    let program = assemble(&format!(
+        "main {{ var p, q *u8\n new p\n store *p 7\n {body} end: new q\n bne p q apart\n ret
+        apart: var x u8\n load x *p\n add r1 r12000 x\n iout r1 }}"
+    ));
+    let (output, run) =
+        run(&program, &Options { engine: Engine::Jit, collect_at_every_allocation: true, ..Options::default() });
+    assert_eq!(output, "12007\n");
+    assert_eq!(run.functions[0].compile_error.as_deref(), cfg!(jit).then_some("it is too large"));
+}
+
+#[test]
+fn recursion_deeper_than_the_machine_stack_goes_on_in_the_interpreter() {
+    let program = assemble(
+        "sum(n i64) i64 { beq n 0 done
+            sub r1 n 1
+            call r1 = sum(r1)
+            add n n r1
+        done: ret n }
+        main { call r1 = sum(3_500_000)
+            iout r1 }",
+    );
+    for options in engines() {
+        assert_eq!(run(&program, &options).0, "6125001750000\n");
+    }
+}
+
+#[test]
+fn garbage_is_collected_and_live_objects_hit_the_limit() {
+    let source = "type Link = struct { next *Link, payload []u64 }
+        main { var head, link *Link
+            var payload []u64
+        again: new link
+            rem r2 r1 3000
+            make payload r2
+            store link.payload payload
+            store link.next KEPT
+            mov head link
+            add r1 r1 1
+            blt r1 6000 again
+            iout r1 }";
+    for options in engines() {
+        let options = Options { heap_bytes: 8 << 20, ..options };
+        assert_eq!(run(&assemble(&source.replace("KEPT", "nil")), &options).0, "6000\n");
+        let message = panic_message(run(&assemble(&source.replace("KEPT", "head")), &options).1.outcome);
+        assert!(message.starts_with("out of memory"), "{message}");
+    }
+}
+
+#[test]
+fn a_long_list_survives_collections() {
+    let program = assemble(
+        "type Link = struct { value i64, next *Link }
+        main { var head, link *Link
+        grow: new link
+            new link
+            store link.value r1
+            store link.next head
+            mov head link
+            add r1 r1 1
+            blt r1 500_000 grow
+        walk: load r2 head.value
+            add r3 r3 r2
+            load head head.next
+            bne head nil walk
+            iout r3 }",
+    );
+    for options in engines() {
+        assert_eq!(run(&program, &options).0, "124999750000\n");
+    }
+}
+
+#[test]
+fn the_interrupt_flag_stops_loops_and_recursion() {
+    let fork =
+        "fork(n i64) { beq n 0 done\n sub n n 1\n call fork(n)\n call fork(n)\n done: }\n main { call fork(100) }";
+    for source in ["main { again: jmp again }", fork] {
+        for options in engines() {
+            let (program, flag) = (assemble(source), Arc::new(AtomicBool::new(false)));
+            let options = Options { interrupt: Some(flag.clone()), ..options };
+            let running = std::thread::spawn(move || run(&program, &options).1.outcome);
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            flag.store(true, Ordering::Relaxed);
+            assert!(matches!(running.join().unwrap(), Err(Stop::Interrupted)));
+        }
+    }
+}
+
+#[test]
+fn nesting_past_the_limit_is_refused() {
+    let chain = |link: &str| -> String {
+        (1..5000).map(|n| format!("type T{n} = {}\n", link.replace('T', &format!("T{}", n - 1)))).collect()
+    };
+    let reversed: String = chain("struct { x T }").lines().rev().map(|line| format!("{line}\n")).collect();
+    let spelled = format!("var x {}u8", "*".repeat(100_000));
+    for source in [chain("[]T"), chain("struct { x T }"), reversed, spelled] {
+        let error = Program::assemble("deep", &format!("type T0 = u8\n{source}")).unwrap_err().to_string();
+        assert!(error.contains("a type nests more than 100 levels deep"), "{error}");
+    }
+}
