@@ -98,7 +98,9 @@ fn files_as_editors_save_them_run_alike() {
     let windows = format!("\u{feff}{}", SIMPLEST.replace('\n', "\r\n"));
     let utf16: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let latin1_comment = [b"# caf\xe9\n", SIMPLEST.trim_end().as_bytes()].concat();
-    for bytes in [windows.into_bytes(), utf16, latin1_comment, SIMPLEST.replace("  ", "\t").into_bytes()] {
+    for bytes in
+        [windows.into_bytes(), utf16, latin1_comment, SIMPLEST.replace("  ", "\t").replace('\n', "\r").into_bytes()]
+    {
         assert_eq!(Folder::with(bytes).succeeds("run p.apasm"), "399\ndone\n");
     }
     Folder::with(b"main { sout \"caf\xe9\" }").refuses("run p.apasm", "save the file as UTF-8");

@@ -11,6 +11,7 @@ use std::collections::HashMap;
 
 /// Assembles and verifies `source`. Errors and backtraces call it `file_name`.
 pub fn assemble(file_name: &str, source: &str) -> std::result::Result<Verified, Diagnostic> {
+    let source = &source.replace("\r\n", "\n").replace('\r', "\n");
     let assembled = tokenize(source).and_then(|tokens| Items::sort(Cursor::new(&tokens))?.assemble(file_name));
     assembled.map_err(|error| error.locate(file_name, source))
 }
