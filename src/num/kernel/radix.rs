@@ -1,5 +1,5 @@
-//! Digits in any radix from 2 to 36, as ASCII. They are handled in *chunks*, as many at a time as fit a limb. In a radix
-//! that is a power of two a chunk is a bit field, and conversion takes linear time.
+//! Digits in any radix from 2 to 36, as ASCII. They are handled in *chunks*, as many at a time as fit a limb. In a
+//! radix that is a power of two a chunk is a bit field, and conversion takes linear time.
 
 use super::{LimbDivisor, bit_len, copy_bits, scale, significant_len, window};
 

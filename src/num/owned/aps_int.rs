@@ -31,8 +31,6 @@ use crate::num::{
 #[derive(Clone)]
 pub struct ApsInt {
     limbs: Limbs,
-    width: u32,
-    signed: bool,
 }
 
 pub(super) fn checked_type(width: u32, signed: bool) -> Result<IntType, WidthError> {
@@ -115,7 +113,7 @@ impl ApsInt {
 
     /// Changes the width and keeps the signedness.
     pub fn ext_or_trunc(&self, width: u32) -> Result<Self, WidthError> {
-        self.cast(width, self.signed)
+        self.cast(width, self.is_signed())
     }
 
     /// The bits, without the signedness.
@@ -152,25 +150,25 @@ impl ApsInt {
     /// The width in bits.
     #[inline]
     pub fn width(&self) -> u32 {
-        self.width
+        self.ty().width()
     }
 
     /// Whether the type is signed.
     #[inline]
     pub fn is_signed(&self) -> bool {
-        self.signed
+        self.ty().is_signed()
     }
 
     /// The type, with the default modes.
     #[inline]
     pub fn ty(&self) -> IntType {
-        IntType::plain(self.width, self.signed)
+        self.limbs.shape().ty()
     }
 
     /// The value, borrowed as canonical limbs of [`ty`](Self::ty).
     #[inline]
     pub fn value(&self) -> IntRef<'_> {
-        IntRef { limbs: &self.limbs, signed: self.signed }
+        IntRef { limbs: &self.limbs, signed: self.is_signed() }
     }
 
     /// Whether the value is zero.
@@ -212,7 +210,7 @@ impl ApsInt {
     /// zero.
     pub fn shl_ov(&self, count: u64) -> (Self, bool) {
         let ty = self.ty().with_overflow(Overflow::Trap);
-        Self::build(ty, |ty, out| ty.shl(out, &self.limbs, count) || count >= self.width.into())
+        Self::build(ty, |ty, out| ty.shl(out, &self.limbs, count) || count >= self.width().into())
     }
 
     /// `self << count`, or the limit on the side of `self` wherever [`shl_ov`](Self::shl_ov) overflows.
@@ -246,8 +244,8 @@ impl ApsInt {
 
     /// The high half of the double-width product.
     pub fn mul_high(&self, other: &Self) -> Self {
-        let (product, _) = self.combine(other, IntType::plain(2 * self.width, self.signed), IntType::mul);
-        Self::build(self.ty(), |ty, out| ty.extract(out, product.value(), self.width)).0
+        let (product, _) = self.combine(other, IntType::plain(2 * self.width(), self.is_signed()), IntType::mul);
+        Self::build(self.ty(), |ty, out| ty.extract(out, product.value(), self.width())).0
     }
 
     /// The magnitude. That of the least signed value wraps to itself.
@@ -273,9 +271,8 @@ impl ApsInt {
     /// A new value of `ty`, which `write` must leave canonical, and whatever that returns.
     #[inline]
     pub(super) fn build<T>(ty: IntType, write: impl FnOnce(IntType, &mut [u64]) -> T) -> (Self, T) {
-        let mut limbs = Limbs::new(ty.limb_count());
-        let returned = write(ty, &mut limbs);
-        (Self { limbs, width: ty.width(), signed: ty.is_signed() }, returned)
+        let (limbs, returned) = Limbs::build(ty, |out| write(ty, out));
+        (Self { limbs }, returned)
     }
 
     /// Applies one of [`IntType`]'s binary operations, for a result of type `ty`.
@@ -290,20 +287,23 @@ impl ApsInt {
         Self::build(ty, |ty, out| with_scratch(|scratch| operation(ty, out, self.value(), other.value(), scratch)))
     }
 
-    /// The operators' shortcut past [`combine`](Self::combine): `operation` writes the low limbs, which are then wrapped.
+    /// The operators' shortcut past [`combine`](Self::combine): `operation` writes the limbs, and this wraps them.
     #[inline(always)]
-    pub(super) fn wrapping<T>(&self, other: &Self, operation: impl Fn(&mut [u64], &[u64], &[u64]) -> T) -> Self {
+    pub(super) fn wrapping<T>(
+        &self,
+        other: &Self,
+        operation: impl Fn(IntType, &mut [u64], &[u64], &[u64]) -> T,
+    ) -> Self {
         self.expect_same_type(other);
-        let ty = self.ty();
         let limbs = self.limbs.zip_with(
             &other.limbs,
             #[inline(always)]
-            move |out, a, b| {
-                operation(out, a, b);
+            move |ty, out, a, b| {
+                operation(ty, out, a, b);
                 ty.wrap(out);
             },
         );
-        Self { limbs, ..*self }
+        Self { limbs }
     }
 
     #[inline]
@@ -314,7 +314,7 @@ impl ApsInt {
         fn mismatch(left: IntType, right: IntType) -> ! {
             panic!("operands of different types: {left} and {right}")
         }
-        if self.ty() != other.ty() {
+        if self.limbs.shape() != other.limbs.shape() {
             mismatch(self.ty(), other.ty());
         }
     }
@@ -345,11 +345,10 @@ impl ApsInt {
         if divisor.is_zero() {
             return Err(DivisionByZero);
         }
-        let ty = self.ty();
         Ok(self.wrapping(
             divisor,
             #[inline(always)]
-            move |out, a, b| match out {
+            move |ty, out, a, b| match out {
                 [word] if !ty.is_signed() => *word = by_word(a[0], b[0]),
                 _ => apply(ty, out, a, b, by_type),
             },
@@ -358,8 +357,7 @@ impl ApsInt {
 
     #[inline]
     fn with_signedness(mut self, signed: bool) -> Self {
-        self.signed = signed;
-        self.ty().wrap(&mut self.limbs);
+        self.limbs.set_signed(signed);
         self
     }
 }

@@ -1,22 +1,20 @@
 //! Where an owned integer's limbs live. An operator makes a value and soon drops another, and the allocator takes
-//! longer over that than a 1,024-bit sum does. So short values are inline, and each thread keeps a few of the buffers
-//! that longer ones leave behind.
+//! longer over that than a 1,024-bit sum does. So short values are inline, and longer ones sit in blocks of one size,
+//! of which each thread keeps a few for reuse.
 
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 
-use crate::num::Scratch;
+use crate::num::{IntType, Scratch};
 
 const INLINE_LIMBS: usize = 4;
-/// The longest buffer that is kept. With `SPARES_PER_LENGTH` it holds a thread's spares to 65 KiB.
+const BLOCK_LIMBS: usize = 16;
+/// A block that has held more limbs than this is not kept.
 const SPARE_LIMBS: usize = 64;
-const SPARES_PER_LENGTH: usize = 4;
-
-type Slots = [Cell<Option<Box<[u64]>>>; SPARES_PER_LENGTH];
+const SPARE_BLOCKS: usize = 8;
 
 thread_local! {
-    /// Indexed by length.
-    static SPARES: [Slots; SPARE_LIMBS + 1] = const { [const { [const { Cell::new(None) }; _] }; _] };
+    static SPARES: [Cell<Option<Box<Block>>>; SPARE_BLOCKS] = const { [const { Cell::new(None) }; _] };
     static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
 }
 
@@ -29,68 +27,143 @@ pub fn with_scratch<T>(work: impl FnOnce(&mut Scratch) -> T) -> T {
     result
 }
 
-#[inline(always)]
-fn take_buffer(length: usize) -> Box<[u64]> {
-    let spare = SPARES.try_with(|spares| spares.get(length)?.iter().find_map(Cell::take));
-    spare.ok().flatten().unwrap_or_else(|| allocate(length))
+/// Writes a result from two operands, all of the given type.
+pub trait Binary: Fn(IntType, &mut [u64], &[u64], &[u64]) {}
+
+impl<F: Fn(IntType, &mut [u64], &[u64], &[u64])> Binary for F {}
+
+/// A value's limbs are at the start of `short` if they fit there, and otherwise at the start of `long`.
+#[derive(Default)]
+struct Block {
+    short: [u64; BLOCK_LIMBS],
+    long: Box<[u64]>,
 }
 
-#[cold]
-fn allocate(length: usize) -> Box<[u64]> {
-    vec![0; length].into()
+impl Block {
+    #[inline(always)]
+    fn take() -> Box<Self> {
+        #[cold]
+        fn allocate() -> Box<Block> {
+            Box::default()
+        }
+        SPARES.try_with(|spares| spares.iter().find_map(Cell::take)).ok().flatten().unwrap_or_else(allocate)
+    }
+
+    /// Goes in the first slot and pushes the others along. One that falls off the end is freed.
+    #[inline(always)]
+    fn keep(self: Box<Self>) {
+        _ = SPARES.try_with(|spares| spares.iter().try_fold(self, |next, slot| slot.replace(Some(next))));
+    }
+
+    #[inline]
+    fn limbs(&self, length: usize) -> &[u64] {
+        self.short.get(..length).unwrap_or_else(|| &self.long[..length])
+    }
+
+    /// Makes room, if this is the first write.
+    #[inline]
+    fn limbs_mut(&mut self, length: usize) -> &mut [u64] {
+        self.short.get_mut(..length).unwrap_or_else(|| {
+            if self.long.len() < length {
+                self.long = vec![0; length].into();
+            }
+            &mut self.long[..length]
+        })
+    }
+
+    #[inline(never)]
+    fn zip(&mut self, a: &Self, b: &Self, shape: Shape, write: impl Binary) {
+        match shape.length() {
+            length @ ..=BLOCK_LIMBS => write(shape.ty(), &mut self.short[..length], a.limbs(length), b.limbs(length)),
+            _ => self.zip_long(a, b, shape, write),
+        }
+    }
+
+    /// Kept apart, since a function that may allocate has registers to save.
+    #[inline(never)]
+    fn zip_long(&mut self, a: &Self, b: &Self, shape: Shape, write: impl Binary) {
+        let length = shape.length();
+        write(shape.ty(), self.limbs_mut(length), a.limbs(length), b.limbs(length));
+    }
 }
 
-/// Puts `buffer` in the first slot for its length and pushes the others along. One that falls off the end is freed.
-#[inline]
-fn keep_buffer(buffer: Box<[u64]>) {
-    _ = SPARES
-        .try_with(|spares| spares.get(buffer.len())?.iter().try_fold(buffer, |next, slot| slot.replace(Some(next))));
+/// A width and a signedness, packed so that one instruction copies or compares them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Shape(u32);
+
+impl Shape {
+    #[inline]
+    pub fn of(ty: IntType) -> Self {
+        Self(ty.width() << 1 | u32::from(ty.is_signed()))
+    }
+
+    #[inline]
+    pub fn ty(self) -> IntType {
+        IntType::plain(self.0 >> 1, self.0 & 1 == 1)
+    }
+
+    #[inline]
+    fn length(self) -> usize {
+        self.ty().limb_count()
+    }
 }
 
-/// The limbs are in `heap` if it is there, and otherwise at the start of `inline`. Unlike an enum's, these fields never
-/// overlap, so the compiler can build a value in registers and store it once.
+/// The limbs are in `block` if there is one, and otherwise at the start of `inline`. Unlike an enum's, these fields
+/// never overlap, so the compiler can build a value in registers and store it once.
 pub struct Limbs {
     inline: [u64; INLINE_LIMBS],
-    heap: Option<Box<[u64]>>,
-    length: usize,
+    block: Option<Box<Block>>,
+    shape: Shape,
 }
 
 impl Limbs {
-    /// `length` limbs that may hold anything.
+    /// The limbs for a value of `ty`, as `write` leaves them. They may hold anything before that.
     #[inline]
-    pub fn new(length: usize) -> Self {
-        Self { inline: [0; _], heap: (length > INLINE_LIMBS).then(|| take_buffer(length)), length }
+    pub fn build<T>(ty: IntType, write: impl FnOnce(&mut [u64]) -> T) -> (Self, T) {
+        let block = (ty.limb_count() > INLINE_LIMBS).then(Block::take);
+        let mut limbs = Self { inline: [0; _], block, shape: Shape::of(ty) };
+        let returned = write(&mut limbs);
+        (limbs, returned)
     }
 
-    /// New limbs from two sets of one length. `write` is compiled once for each inline length, so its loops unroll.
+    /// New limbs from two sets of one shape. `write` is compiled once for each inline length, so its loops unroll.
     #[inline(always)]
-    pub fn zip_with(&self, other: &Self, write: impl Fn(&mut [u64], &[u64], &[u64])) -> Self {
-        #[inline(never)]
-        fn out_of_line(out: &mut [u64], a: &[u64], b: &[u64], write: impl Fn(&mut [u64], &[u64], &[u64])) {
-            write(out, a, b);
+    pub fn zip_with(&self, other: &Self, write: impl Binary) -> Self {
+        let (mut inline, shape) = ([0; INLINE_LIMBS], self.shape);
+        if let (Some(a), Some(b)) = (&self.block, &other.block) {
+            let mut block = Block::take();
+            block.zip(a, b, shape, write);
+            return Self { inline, block: Some(block), shape };
         }
+        let (ty, a, b) = (shape.ty(), &self.inline, &other.inline);
+        match shape.length() {
+            1 => write(ty, &mut inline[..1], &a[..1], &b[..1]),
+            2 => write(ty, &mut inline[..2], &a[..2], &b[..2]),
+            3 => write(ty, &mut inline[..3], &a[..3], &b[..3]),
+            _ => write(ty, &mut inline, a, b),
+        }
+        Self { inline, block: None, shape }
+    }
 
-        let (mut inline, length) = ([0; INLINE_LIMBS], self.length);
-        if let (Some(a), Some(b)) = (&self.heap, &other.heap) {
-            let mut buffer = take_buffer(length);
-            out_of_line(&mut buffer, a, b, write);
-            return Self { inline, heap: Some(buffer), length };
-        }
-        match length {
-            1 => write(&mut inline[..1], &self.inline[..1], &other.inline[..1]),
-            2 => write(&mut inline[..2], &self.inline[..2], &other.inline[..2]),
-            3 => write(&mut inline[..3], &self.inline[..3], &other.inline[..3]),
-            _ => write(&mut inline, &self.inline, &other.inline),
-        }
-        Self { inline, heap: None, length }
+    #[inline]
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// Reads the same bits with another signedness.
+    #[inline]
+    pub fn set_signed(&mut self, signed: bool) {
+        let ty = IntType::plain(self.shape.ty().width(), signed);
+        self.shape = Shape::of(ty);
+        ty.wrap(self);
     }
 }
 
 impl Drop for Limbs {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        if let Some(buffer) = self.heap.take() {
-            keep_buffer(buffer);
+        if let Some(block) = self.block.take().filter(|block| block.long.len() <= SPARE_LIMBS) {
+            block.keep();
         }
     }
 }
@@ -98,12 +171,7 @@ impl Drop for Limbs {
 impl Clone for Limbs {
     #[inline]
     fn clone(&self) -> Self {
-        let heap = self.heap.as_ref().map(|limbs| {
-            let mut copy = take_buffer(self.length);
-            copy.copy_from_slice(limbs);
-            copy
-        });
-        Self { heap, ..*self }
+        self.zip_with(self, |_, out, limbs, _| out.copy_from_slice(limbs))
     }
 }
 
@@ -112,13 +180,19 @@ impl Deref for Limbs {
 
     #[inline]
     fn deref(&self) -> &[u64] {
-        self.heap.as_deref().unwrap_or_else(|| &self.inline[..self.length])
+        match &self.block {
+            Some(block) => block.limbs(self.shape.length()),
+            None => &self.inline[..self.shape.length()],
+        }
     }
 }
 
 impl DerefMut for Limbs {
     #[inline]
     fn deref_mut(&mut self) -> &mut [u64] {
-        self.heap.as_deref_mut().unwrap_or_else(|| &mut self.inline[..self.length])
+        match &mut self.block {
+            Some(block) => block.limbs_mut(self.shape.length()),
+            None => &mut self.inline[..self.shape.length()],
+        }
     }
 }

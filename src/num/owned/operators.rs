@@ -1,8 +1,6 @@
 //! The operators. Each is written once, on references to [`ApsInt`]; macros give it to [`ApInt`], to values and to
 //! assignments.
 
-#![expect(clippy::redundant_closure, reason = "a closure can be forced inline, and a function passed by name cannot")]
-
 use std::ops::*;
 
 use super::aps_int::apply;
@@ -34,7 +32,10 @@ macro_rules! binary {
         binary!(@for ApsInt, $operator::$method, $assign::$assign_method, |$a, $b| $body);
         binary!(@for ApInt, $operator::$method, $assign::$assign_method, |a, b| ApInt((&a.0).$method(&b.0)));
     )*};
-    (@for $int:ty, $operator:ident::$method:ident, $assign:ident::$assign_method:ident, |$a:ident, $b:ident| $body:expr) => {
+    (
+        @for $int:ty, $operator:ident::$method:ident, $assign:ident::$assign_method:ident,
+        |$a:ident, $b:ident| $body:expr
+    ) => {
         impl $operator<&$int> for &$int {
             type Output = $int;
             #[inline]
@@ -58,8 +59,8 @@ macro_rules! binary {
 }
 
 binary! {
-    Add::add, AddAssign::add_assign: |a, b| a.wrapping(b, #[inline(always)] |out, a, b| kernel::add(out, a, b));
-    Sub::sub, SubAssign::sub_assign: |a, b| a.wrapping(b, #[inline(always)] |out, a, b| kernel::subtract(out, a, b));
+    Add::add, AddAssign::add_assign: |a, b| a.wrapping(b, #[inline(always)] |_, out, a, b| kernel::add(out, a, b));
+    Sub::sub, SubAssign::sub_assign: |a, b| a.wrapping(b, #[inline(always)] |_, out, a, b| kernel::subtract(out, a, b));
     Mul::mul, MulAssign::mul_assign: |a, b| product(a, b);
     Div::div, DivAssign::div_assign: |a, b| a.try_div(b).unwrap_or_else(|DivisionByZero| panic!("{DivisionByZero}"));
     Rem::rem, RemAssign::rem_assign: |a, b| a.try_rem(b).unwrap_or_else(|DivisionByZero| panic!("{DivisionByZero}"));
@@ -70,11 +71,10 @@ binary! {
 
 #[inline]
 fn product(a: &ApsInt, b: &ApsInt) -> ApsInt {
-    let ty = a.ty();
     a.wrapping(
         b,
         #[inline(always)]
-        move |out, a, b| match out.len() {
+        |ty, out, a, b| match out.len() {
             ..=kernel::SHORT_PRODUCT_LIMBS => kernel::multiply_short(out, a, b),
             _ => apply(ty, out, a, b, IntType::mul),
         },
@@ -83,7 +83,7 @@ fn product(a: &ApsInt, b: &ApsInt) -> ApsInt {
 
 #[inline]
 fn limb_by_limb(a: &ApsInt, b: &ApsInt, operation: impl Fn(u64, u64) -> u64) -> ApsInt {
-    a.wrapping(b, |out, a, b| out.iter_mut().zip(a).zip(b).for_each(|((out, &a), &b)| *out = operation(a, b)))
+    a.wrapping(b, |_, out, a, b| out.iter_mut().zip(a).zip(b).for_each(|((out, &a), &b)| *out = operation(a, b)))
 }
 
 macro_rules! shifts {

@@ -66,7 +66,7 @@ fn two_limbs() {
 #[test]
 fn every_kind_of_storage() {
     let (rng, scratch) = (&mut Rng::with_seed(2), &mut Scratch::new());
-    for width in (1..=1100).chain([4095, 4096, 4097]).flat_map(|width| [width; 4]) {
+    for width in (1..=1100).chain([4095, 4096, 4097, 1100, 2000, 300]).flat_map(|width| [width; 4]) {
         let ty = IntType::new(width, rng.bool()).unwrap();
         let [a, b] = [(); 2].map(|()| {
             let length = if rng.bool() { ty.limb_count() } else { rng.usize(1..=ty.limb_count()) };
