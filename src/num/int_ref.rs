@@ -71,14 +71,14 @@ impl<'a> IntRef<'a> {
     /// If `radix` is outside 2 to 36.
     pub fn write_text(self, radix: u32, out: &mut Vec<u8>, scratch: &mut Scratch) {
         InvalidRadix::check(radix).unwrap_or_else(|error| panic!("{error}"));
-        let [magnitude] = scratch.buffers([self.limbs.len()]);
+        let [magnitude, work] = scratch.buffers([self.limbs.len(), kernel::emit_digits_scratch(self.limbs.len())]);
         magnitude.copy_from_slice(self.limbs);
         if self.is_negative() {
             kernel::negate(magnitude);
             out.push(b'-');
         }
         let start = out.len();
-        kernel::emit_digits(magnitude, radix, |digit| out.push(digit));
+        kernel::emit_digits(magnitude, radix, work, |digit| out.push(digit));
         out[start..].reverse();
     }
 

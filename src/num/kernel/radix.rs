@@ -1,10 +1,21 @@
 //! Digits in any radix from 2 to 36, as ASCII. They are handled in *chunks*, as many at a time as fit a limb. In a
 //! radix that is a power of two a chunk is a bit field, and conversion takes linear time.
 
-use super::{LimbDivisor, bit_len, copy_bits, scale, significant_len, window};
+use super::{
+    LimbDivisor, assign, bit_len, carve, copy_bits, divide, divide_scratch, scale, significant_len, trim, window,
+};
+
+/// A long number is cut into groups of this many chunks first. Long division by a group's radix keeps the multiplier
+/// busy, where division by one limb waits on each remainder in turn.
+pub(super) const GROUP_CHUNKS: usize = 32;
+
+#[inline]
+pub fn emit_digits_scratch(length: usize) -> usize {
+    if length <= 2 * GROUP_CHUNKS { 0 } else { GROUP_CHUNKS + length + divide_scratch(length, GROUP_CHUNKS) }
+}
 
 /// Gives `emit` the digits in lower case, the *least* significant first, and leaves nothing of use in `limbs`.
-pub fn emit_digits(limbs: &mut [u64], radix: u32, mut emit: impl FnMut(u8)) {
+pub fn emit_digits(limbs: &mut [u64], radix: u32, scratch: &mut [u64], mut emit: impl FnMut(u8)) {
     let mut emit = |digit: u64| emit(b"0123456789abcdefghijklmnopqrstuvwxyz"[digit as usize]);
     let radix = u64::from(radix);
     if radix.is_power_of_two() {
@@ -24,9 +35,22 @@ pub fn emit_digits(limbs: &mut [u64], radix: u32, mut emit: impl FnMut(u8)) {
     let mut length = significant_len(limbs, 0);
     if length > 1 {
         let chunk_digits = u64::MAX.ilog(radix);
-        let chunk_radix = LimbDivisor::new(radix.pow(chunk_digits));
+        let chunk_radix = radix.pow(chunk_digits);
+        let chunk_divisor = LimbDivisor::new(chunk_radix);
+        if length > 2 * GROUP_CHUNKS {
+            let [group_radix, quotient, scratch] =
+                carve(scratch, [GROUP_CHUNKS, length, divide_scratch(length, GROUP_CHUNKS)]);
+            assign(group_radix, &[1], 0);
+            (0..GROUP_CHUNKS).for_each(|_| _ = scale(group_radix, chunk_radix, 0));
+            while length > GROUP_CHUNKS {
+                let group = divide(&mut quotient[..length], &limbs[..length], trim(group_radix), scratch);
+                (0..GROUP_CHUNKS).for_each(|_| emit_chunk(chunk_divisor.divide_in_place(group), chunk_digits));
+                limbs[..length].copy_from_slice(&quotient[..length]);
+                length = significant_len(&limbs[..length], 0);
+            }
+        }
         while length > 1 {
-            emit_chunk(chunk_radix.divide_in_place(&mut limbs[..length]), chunk_digits);
+            emit_chunk(chunk_divisor.divide_in_place(&mut limbs[..length]), chunk_digits);
             length = significant_len(&limbs[..length], 0);
         }
     }

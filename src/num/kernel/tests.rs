@@ -112,3 +112,22 @@ fn roots_at_both_ends_of_their_interval() {
         }
     }
 }
+
+#[test]
+fn digits_read_back_around_the_threshold() {
+    let mut rng = Rng::with_seed(6);
+    for (radix, length) in (2..=36).flat_map(|radix| [0, 1, 2, 50].map(|extra| (radix, 2 * GROUP_CHUNKS + extra - 1))) {
+        // A power of the radix has whole groups of zeros.
+        let mut power = vec![0; length];
+        assert!(read_digits(&mut power, format!("1{:0>1$}", 0, length * 12).as_bytes(), radix));
+        for number in [edgy_limbs(&mut rng, length), power] {
+            let (mut digits, mut read) = (Vec::new(), buffer(length));
+            emit_digits(&mut number.clone(), radix, &mut buffer(emit_digits_scratch(length)), |digit| {
+                digits.push(digit)
+            });
+            digits.reverse();
+            assert!(digits[0] != b'0' && read_digits(&mut read, &digits, radix), "{number:x?} in base {radix}");
+            assert_eq!(read, number, "base {radix}");
+        }
+    }
+}
