@@ -1,0 +1,69 @@
+//! Writes random programs that are well typed, that end, and that print what they compute.
+//!
+//! Every loop has a counter that nothing else writes, and every call spends from a global budget. Whatever could
+//! panic is behind a test that skips it, but a few programs leave some of those tests out.
+
+mod compute;
+mod control;
+mod function;
+mod memory;
+mod show;
+mod types;
+
+use crate::random::Random;
+use fastrand::Rng;
+use function::Writer;
+use types::{Shape, Types};
+
+/// The global that counts down the calls which a program may still make.
+const BUDGET: &str = "budget";
+
+/// What the functions of one program share.
+struct Plan {
+    types: Types,
+    globals: Vec<(String, Shape)>,
+    functions: Vec<Signature>,
+    may_panic: bool,
+}
+
+/// Besides its parameters, a function first takes `depth`: how many more levels of calls it may make.
+struct Signature {
+    name: String,
+    parameters: Vec<Shape>,
+    results: Vec<Shape>,
+    /// The collector never runs under a function that does not allocate, so calls to it save no roots.
+    allocates: bool,
+}
+
+pub fn program(rng: &mut Rng) -> String {
+    let plan = Plan::new(rng);
+    let mut source = format!("{}var {BUDGET} i64\n", plan.types.declarations());
+    for (name, shape) in &plan.globals {
+        source += &format!("var {name} {shape}{}\n", plan.types.initializer(rng, shape));
+    }
+    for signature in &plan.functions {
+        source += &Writer::new(&plan, rng, signature).function();
+    }
+    let main = Signature { name: "main".into(), parameters: Vec::new(), results: Vec::new(), allocates: true };
+    source += &Writer::new(&plan, rng, &main).main();
+    source + &show::functions(&plan.types) + control::RUNAWAY + "s0 = \"zero\"\ns1 = \"\\xff\\u00e9\\t\\\"one\\\"\"\n"
+}
+
+impl Plan {
+    fn new(rng: &mut Rng) -> Self {
+        let may_panic = rng.one_in(4);
+        let types = Types::new(rng, may_panic);
+        let globals = (0..rng.u32(2..=5)).map(|number| (format!("global{number}"), types.any(rng))).collect();
+        let count = rng.u32(1..=3);
+        let signature = |number| {
+            // The longer lists overflow the machine registers that carry parameters and results.
+            let [parameters, results] = [[0, 1, 2, 3, 9], [0, 1, 1, 2, 6]].map(|lengths| {
+                let length = rng.pick(&lengths);
+                (0..length).map(|_| types.any(rng)).collect()
+            });
+            Signature { name: format!("function{number}"), parameters, results, allocates: !rng.one_in(4) }
+        };
+        let functions = (0..count).map(signature).collect();
+        Self { types, globals, functions, may_panic }
+    }
+}

@@ -1,0 +1,16 @@
+//! Seeded property tests of the interpreter and the JIT.
+//!
+//! Each test tries a few seeds. `APVM_SEEDS=0..10000` tries those instead, and `APVM_SEEDS=17` replays one. Should
+//! the process crash, `--nocapture` shows which seeds it had begun.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod generator;
+#[cfg(jit)]
+mod inline;
+mod instruction;
+mod model;
+mod programs;
+mod random;
+mod seeds;
+mod single;
