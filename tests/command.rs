@@ -130,6 +130,12 @@ fn build_destroys_nothing() {
     folder.refuses("build p.apasm -o ./p.apasm", "refusing to write over");
     folder.refuses("build p.apasm -o missing/p.apbc", "cannot write missing/p.apbc");
     assert_eq!(folder.read("p.apasm"), SIMPLEST.as_bytes());
+    #[cfg(unix)]
+    {
+        folder.write("other.apasm", "main {}");
+        std::os::unix::fs::symlink("other.apasm", folder.0.path().join("link.apbc")).unwrap();
+        folder.refuses("build p.apasm -o link.apbc", "refusing to write over");
+    }
     folder.write("old.apbc", "old");
     folder.write("bad.apasm", "main {");
     folder.refuses("build bad.apasm -o old.apbc", "never closed");

@@ -8,5 +8,5 @@ pub const TYPE_DEPTH: u32 = 100;
 pub const VALUE_BYTES: u64 = 1 << 30;
 /// Bytes in the registers and results of one function.
 pub const FRAME_BYTES: u64 = 64 << 20;
-/// Bytes in all the distinct constants of a module, once widened to their types.
+/// Bytes in all the constants of a module, once widened to their types.
 pub const CONSTANT_BYTES: u64 = 256 << 20;

@@ -5,8 +5,10 @@
 
 use super::{Function, Index, Instruction, Label, Operand, Reg};
 
-/// Past this many blocks times registers, analysis would cost more than it saves, and everything counts as live.
-const BUDGET_BITS: u64 = 1 << 27;
+/// Past these, analysis would cost more than it saves, and everything counts as live. The first bounds its memory,
+/// and the second its time.
+const MAX_INSTRUCTIONS_TIMES_REGISTERS: u64 = 1 << 28;
+const MAX_STEPS: usize = 1 << 25;
 
 #[derive(Clone, PartialEq)]
 pub struct RegisterSet(Box<[u64]>);
@@ -70,15 +72,16 @@ impl Liveness {
         boundaries.sort_unstable();
         boundaries.dedup();
         let block_count = boundaries.len() - 1;
-        if block_count as u64 * function.registers.len() as u64 > BUDGET_BITS {
+        if function.code.len() as u64 * function.registers.len() as u64 > MAX_INSTRUCTIONS_TIMES_REGISTERS {
             return None;
         }
         let mut liveness = Self { boundaries, live_in: vec![RegisterSet::empty(function); block_count] };
-        liveness.solve(function);
+        liveness.solve(function)?;
         Some(liveness)
     }
 
-    fn solve(&mut self, function: &Function) {
+    fn solve(&mut self, function: &Function) -> Option<()> {
+        let mut steps_left = MAX_STEPS;
         let mut predecessors = vec![Vec::new(); self.live_in.len()];
         for block in 0..self.live_in.len() {
             self.successors(function, block).for_each(|successor| predecessors[successor].push(block));
@@ -89,11 +92,14 @@ impl Liveness {
         while let Some(block) = pending.pop_front() {
             is_pending[block] = false;
             let live = self.walk_block(function, block, |_, _| {});
+            let instructions = self.boundaries[block + 1].index() - self.boundaries[block].index();
+            steps_left = steps_left.checked_sub(instructions + live.0.len() + predecessors[block].len())?;
             if live != self.live_in[block] {
                 self.live_in[block] = live;
                 pending.extend(predecessors[block].iter().filter(|&&it| !std::mem::replace(&mut is_pending[it], true)));
             }
         }
+        Some(())
     }
 
     fn block_at(&self, start: Label) -> usize {

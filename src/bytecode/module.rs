@@ -15,14 +15,14 @@ pub struct Module {
     pub source_files: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Constant {
     pub ty: TypeId,
     pub value: Value,
 }
 
 /// The order of the variants is part of the binary format: add new ones at the end.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Value {
     /// The zero value of any type.
     Zero,
@@ -39,7 +39,7 @@ pub struct Global {
     pub name: String,
     pub ty: TypeId,
     /// The first scalars of the value, in memory order. The rest start as zero.
-    pub initial: Vec<Value>,
+    pub initial: Vec<ConstantId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -11,7 +11,7 @@
 use super::layout::{self, Layout, Layouts};
 use super::typing::{self, Operands};
 use super::*;
-use rustc_hash::FxHashSet;
+
 use std::collections::HashSet;
 
 /// A module that has passed [`verify`], with the layout of its types.
@@ -32,24 +32,33 @@ pub struct VerifyError {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Part {
-    Module,
     Type(TypeId),
+    Constant(ConstantId),
     Global(GlobalId),
     Function(FunctionId),
     Instruction(FunctionId, Label),
 }
 
-pub fn verify(module: Module) -> Result<Verified, VerifyError> {
-    let layouts = check_types(&module.types).map_err(|(ty, cause)| VerifyError {
-        part: Part::Type(ty),
-        cause,
-        context: format!("type {}: ", ty.0),
-    })?;
-    let verified = Verified { module, layouts };
-    match verified.check() {
-        Ok(()) => Ok(verified),
-        Err((part, cause)) => Err(VerifyError { part, cause, context: verified.describe(part) }),
+impl Part {
+    fn describe(self, module: &Module) -> String {
+        match self {
+            Part::Type(id) => format!("type {}: ", id.0),
+            Part::Constant(id) => format!("constant {}: ", id.0),
+            Part::Global(id) => format!("global {:?}: ", module.globals[id].name),
+            Part::Function(id) => format!("function {:?}: ", module.functions[id].name),
+            Part::Instruction(id, label) => {
+                format!("function {:?}, instruction {}: ", module.functions[id].name, label.0)
+            }
+        }
     }
+}
+
+pub fn verify(module: Module) -> Result<Verified, VerifyError> {
+    let error = |module: &Module, part: Part, cause| VerifyError { part, cause, context: part.describe(module) };
+    let layouts = check_types(&module.types).map_err(|(ty, cause)| error(&module, Part::Type(ty), cause))?;
+    let verified = Verified { module, layouts };
+    verified.check().map_err(|(part, cause)| error(&verified, part, cause))?;
+    Ok(verified)
 }
 
 fn require(holds: bool, cause: &str) -> Result<(), String> {
@@ -100,7 +109,10 @@ fn check_types(types: &Types) -> Result<Layouts, (TypeId, String)> {
 
 impl Verified {
     fn check(&self) -> Result<(), (Part, String)> {
-        self.check_constants().map_err(|cause| (Part::Module, cause))?;
+        let mut constant_bytes = 0;
+        for (id, constant) in self.constants.iter() {
+            self.check_constant(constant, &mut constant_bytes).map_err(|cause| (Part::Constant(id), cause))?;
+        }
         let string_names: Vec<_> = (0..self.strings.len()).map(|number| format!("s{number}")).collect();
         let mut symbols = Names(string_names.iter().map(String::as_str).collect());
         let mut global_bytes = 0;
@@ -108,9 +120,9 @@ impl Verified {
             let checked = symbols.add(&global.name).and_then(|()| self.check_global(global, &mut global_bytes));
             checked.map_err(|cause| (Part::Global(id), cause))?;
         }
-        let globals = self.globals.values().map(|global| &*global.name).collect();
+        let data_names = symbols.0.clone();
         for (id, function) in self.functions.iter() {
-            let checked = symbols.add(&function.name).and_then(|()| self.check_declarations(function, &globals));
+            let checked = symbols.add(&function.name).and_then(|()| self.check_declarations(function, &data_names));
             checked.map_err(|cause| (Part::Function(id), cause))?;
         }
         for (id, function) in self.functions.iter() {
@@ -127,34 +139,31 @@ impl Verified {
         Ok(u64::from(self.layout(ty).words()) * 8)
     }
 
-    fn check_constants(&self) -> Result<(), String> {
-        let (mut distinct, mut total_bytes) = (FxHashSet::default(), 0);
-        for constant in self.constants.values() {
-            let bytes = self.register_bytes(constant.ty)?;
-            require(constant.value.fits(&self.types[constant.ty]), "a constant does not fit its type")?;
-            if bytes > 8 && distinct.insert(constant) {
-                total_bytes += bytes;
-            }
-        }
-        require_at_most(total_bytes, limits::CONSTANT_BYTES, "the constants")
+    fn check_constant(&self, constant: &Constant, total_bytes: &mut u64) -> Result<(), String> {
+        *total_bytes += self.register_bytes(constant.ty)?;
+        require_at_most(*total_bytes, limits::CONSTANT_BYTES, "the constants")?;
+        require(constant.value.fits(&self.types[constant.ty]), "it does not fit its type")
     }
 
     fn check_global(&self, global: &Global, total_bytes: &mut u64) -> Result<(), String> {
         *total_bytes += self.register_bytes(global.ty)?;
         require_at_most(*total_bytes, limits::VALUE_BYTES, "the globals")?;
         let mut scalars = self.scalars(global.ty);
-        global.initial.iter().try_for_each(|value| {
+        global.initial.iter().try_for_each(|&value| {
             let (ty, _) = scalars.next().ok_or("it has more initial values than its type holds")?;
-            require(value.fits(&self.types[ty]), "an initial value does not fit its type")
+            require(
+                self.constants.contains(value) && self.constants[value].ty == ty,
+                "an initial value has the wrong type",
+            )
         })
     }
 
-    fn check_declarations(&self, function: &Function, globals: &HashSet<&str>) -> Result<(), String> {
+    fn check_declarations(&self, function: &Function, data_names: &HashSet<&str>) -> Result<(), String> {
         let mut names = Names::default();
         for Register { name, .. } in function.registers.values() {
             names.add(name)?;
-            if globals.contains(name.as_str()) {
-                return Err(format!("the register `{name}` has the name of a global"));
+            if data_names.contains(name.as_str()) {
+                return Err(format!("the register `{name}` has the name of a global or a data string"));
             }
         }
         let types = function.registers.values().map(|register| register.ty).chain(function.results.iter().copied());
@@ -190,17 +199,6 @@ impl Verified {
         require(in_bounds, "an operand refers to something that does not exist")?;
         typing::check(instruction, self, &function.results, &mut Declared(self, function))
             .map_err(|error| error.message)
-    }
-
-    fn describe(&self, part: Part) -> String {
-        match part {
-            Part::Module | Part::Type(_) => String::new(),
-            Part::Global(id) => format!("global {:?}: ", self.globals[id].name),
-            Part::Function(id) => format!("function {:?}: ", self.functions[id].name),
-            Part::Instruction(id, label) => {
-                format!("function {:?}, instruction {}: ", self.functions[id].name, label.0)
-            }
-        }
     }
 
     pub fn layout(&self, ty: TypeId) -> &Layout {

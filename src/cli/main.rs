@@ -165,14 +165,15 @@ fn exit_status(outcome: &Result<(), Stop>) -> Outcome {
 
 fn build(file: &Path, output: &Path) -> Outcome {
     let bytes = Program::load(file)?.to_bytes();
-    let is_input = output.canonicalize().is_ok_and(|output| file.canonicalize().is_ok_and(|file| file == output));
-    if is_input || output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("apasm")) {
-        return Err(format!(
-            "refusing to write over source text: {} should be an .apbc file of its own",
-            output.display()
-        )
-        .into());
+    let resolve = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+    let target = resolve(output);
+    if target == resolve(file) || target.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("apasm")) {
+        return Err(
+            format!("refusing to write over {}: the output needs an .apbc file of its own", target.display()).into()
+        );
     }
+    // Whatever is written must open again.
+    Program::from_bytes(&output.display().to_string(), &bytes)?;
     replace_file(output, &bytes).map_err(|error| format!("cannot write {}: {error}", output.display()))?;
     Ok(0)
 }
@@ -186,6 +187,9 @@ fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let mut file =
         tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| std::fs::File::create_new(path))?;
+    if let Ok(old) = path.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
     file.write_all(bytes)?;
     file.persist(path)?;
     Ok(())

@@ -181,7 +181,7 @@ impl Lowering<'_> {
         match operand {
             Operand::Register(reg) => self.site.slot(reg),
             Operand::Constant(id) => {
-                let word = self.site.image.with_constant(id, |words| words[0]);
+                let word = self.site.image.constant(id)[0];
                 self.step(move |frame| frame.set(Slot::TEMPORARIES[0], word));
                 Slot::TEMPORARIES[0]
             }

@@ -47,10 +47,8 @@ impl Translator<'_> {
     /// The value of an integer constant that a word holds, signed or not.
     pub fn small_constant(&self, operand: Operand) -> Option<i128> {
         let (Operand::Constant(id), Some(ty)) = (operand, self.site.ty(operand).as_int()) else { return None };
-        self.site.image.with_constant(id, |limbs| {
-            let value = IntRef { limbs, signed: ty.is_signed() };
-            value.to_u64().map(i128::from).or(value.to_i64().map(i128::from))
-        })
+        let value = IntRef { limbs: self.site.image.constant(id), signed: ty.is_signed() };
+        value.to_u64().map(i128::from).or(value.to_i64().map(i128::from))
     }
 
     pub fn arithmetic(&mut self, op: ArithmeticOp, dst: Reg, lhs: Operand, rhs: Operand) -> Inline {

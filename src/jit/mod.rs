@@ -22,7 +22,7 @@ use crate::bytecode::{FunctionId, Label, Table};
 use crate::runtime::{CompileError, Compiled, Compiler, Dump, Image, Routine};
 use cranelift_codegen::Context;
 use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_frontend::FunctionBuilderContext;
+
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module, ModuleError, default_libcall_names};
 use native::CodeMemory;
@@ -34,7 +34,7 @@ use std::sync::atomic::AtomicBool;
 use translate::{Entry, Translator};
 
 /// Past these, compiling a function would take seconds or gigabytes, so it stays interpreted.
-const MAX_INSTRUCTIONS: usize = 20_000;
+const MAX_IR_INSTRUCTIONS: usize = 150_000;
 const MAX_INSTRUCTIONS_TIMES_REGISTERS: usize = 1 << 24;
 /// Well within the reserve that the stack checks leave.
 const MAX_NATIVE_FRAME_BYTES: u32 = 1 << 20;
@@ -45,7 +45,7 @@ pub struct Jit {
     /// Made for the first compilation, so that a program with nothing hot pays nothing.
     isa: Option<OwnedTargetIsa>,
     context: Context,
-    builder_context: FunctionBuilderContext,
+
     code: Vec<CodeMemory>,
 }
 
@@ -63,14 +63,7 @@ impl Jit {
     pub fn new(image: Arc<Image>, interrupt: Option<Arc<AtomicBool>>, dump: Option<Dump>) -> Self {
         let bodies = image.module.functions.map(|_| Cell::new(0));
         let environment = Environment { image, bodies, routines: Vec::new(), interrupt };
-        Self {
-            environment,
-            dump,
-            isa: None,
-            context: Context::new(),
-            builder_context: FunctionBuilderContext::new(),
-            code: Vec::new(),
-        }
+        Self { environment, dump, isa: None, context: Context::new(), code: Vec::new() }
     }
 
     fn new_module(&mut self) -> Result<JITModule, CompileError> {
@@ -99,22 +92,13 @@ impl Jit {
     }
 
     fn define(&mut self, module: &mut JITModule, function: FunctionId, entry: Entry) -> Result<FuncId, CompileError> {
-        let failed = |error: ModuleError| CompileError::Function(format!("{error:?}"));
-        self.context.clear();
+        self.context = Context::new();
         self.context.set_disasm(self.dump == Some(Dump::Asm));
-        let id = Translator::translate(
-            &mut self.environment,
-            module,
-            &mut self.context.func,
-            &mut self.builder_context,
-            function,
-            entry,
-        )
-        .map_err(|error| failed(*error))?;
+        let id = Translator::translate(&mut self.environment, module, &mut self.context.func, function, entry)?;
         module.define_function(id, &mut self.context).map_err(failed)?;
         let frame = self.context.compiled_code().and_then(|code| code.buffer.frame_layout());
         if frame.is_some_and(|frame| frame.frame_to_fp_offset > MAX_NATIVE_FRAME_BYTES) {
-            return Err(CompileError::Function("its machine frame is too large".into()));
+            return Err(too_large());
         }
         Ok(id)
     }
@@ -133,17 +117,25 @@ impl Jit {
 
 impl Compiler for Jit {
     fn compile(&mut self, function: FunctionId, header: Option<Label>) -> Result<Compiled, CompileError> {
-        let source = &self.environment.image.module.functions[function];
-        let instructions = source.code.len();
-        if instructions > MAX_INSTRUCTIONS || instructions * source.registers.len() > MAX_INSTRUCTIONS_TIMES_REGISTERS {
-            return Err(CompileError::Function("it is too large".into()));
+        let image = &self.environment.image;
+        let source = &image.module.functions[function];
+        if source.code.len() * source.registers.len() > MAX_INSTRUCTIONS_TIMES_REGISTERS
+            || image.liveness(function).is_none()
+        {
+            return Err(too_large());
         }
         // Cranelift panics on some of what it cannot lower, and no panic may unwind through compiled frames.
-        panic::catch_unwind(AssertUnwindSafe(|| self.compile_unguarded(function, header))).unwrap_or_else(|_| {
-            (self.context, self.builder_context) = (Context::new(), FunctionBuilderContext::new());
-            Err(CompileError::Function("Cranelift failed on it".into()))
-        })
+        panic::catch_unwind(AssertUnwindSafe(|| self.compile_unguarded(function, header)))
+            .unwrap_or_else(|_| Err(CompileError::Function("Cranelift failed on it".into())))
     }
+}
+
+fn too_large() -> CompileError {
+    CompileError::Function("it is too large".into())
+}
+
+fn failed(error: ModuleError) -> CompileError {
+    CompileError::Function(format!("{error:?}"))
 }
 
 fn host_isa() -> Result<OwnedTargetIsa, CompileError> {

@@ -59,8 +59,7 @@ impl Translator<'_> {
                 (0..parts.len()).map(|part| self.builder.use_var(self.variables[reg][part])).collect()
             }
             Operand::Constant(id) => {
-                let image = self.site.image;
-                image.with_constant(id, |words| parts.zip(words).map(|(ty, &bits)| self.constant(ty, bits)).collect())
+                parts.zip(self.site.image.constant(id)).map(|(ty, &bits)| self.constant(ty, bits)).collect()
             }
         }
     }
@@ -144,7 +143,7 @@ impl Translator<'_> {
 
     /// Shows the collector the references that must survive this instruction.
     pub fn spill_roots(&mut self) {
-        for &reg in self.site.image.roots(self.site.position) {
+        for reg in self.site.image.roots(self.site.position).iter() {
             let parts = self.read(reg.into());
             self.set(self.site.slot(reg), &parts[..parts.len().min(1)]);
         }
@@ -204,7 +203,7 @@ impl Translator<'_> {
         match operand {
             Operand::Register(reg) => self.in_frame(self.site.slot(reg)),
             Operand::Constant(id) => {
-                let address = self.site.image.with_constant(id, Address::of);
+                let address = Address::of(self.site.image.constant(id));
                 Memory { base: self.word(address.to_word()), offset: 0 }
             }
         }

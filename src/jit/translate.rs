@@ -1,15 +1,15 @@
 //! Walks a function's bytecode and builds its Cranelift IR.
 
-use super::Environment;
 use super::convention::Convention;
 use super::peeling::{Peeling, Version};
+use super::{Environment, MAX_IR_INSTRUCTIONS, failed, too_large};
 use crate::bytecode::{FunctionId, Instruction, Label, MeasureOp, Operand, Reg, Table, Truth, Type};
-use crate::runtime::{Address, Routine, Site, Slot, Status};
+use crate::runtime::{Address, CompileError, Routine, Site, Slot, Status};
 use cranelift_codegen::ir::{self, AbiParam, Block, FuncRef, InstBuilder, Signature, Value, types};
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext, Variable};
 use cranelift_jit::JITModule;
-use cranelift_module::{FuncId, Module, ModuleError};
+use cranelift_module::{FuncId, Module};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -53,10 +53,10 @@ impl<'a> Translator<'a> {
         environment: &mut Environment,
         module: &mut JITModule,
         output: &mut ir::Function,
-        builder_context: &mut FunctionBuilderContext,
+
         function: FunctionId,
         entry: Entry,
-    ) -> Result<FuncId, Box<ModuleError>> {
+    ) -> Result<FuncId, CompileError> {
         let (image, host_call_conv) = (environment.image.clone(), module.isa().default_call_conv());
         let site = Site::entry(&image, function);
         let convention = match entry {
@@ -64,14 +64,15 @@ impl<'a> Translator<'a> {
             Entry::Adapter(_) | Entry::Loop(_) => Convention::through_frame(site.function(), host_call_conv),
         };
         output.signature = convention.signature();
-        let id = module.declare_anonymous_function(&output.signature)?;
+        let id = module.declare_anonymous_function(&output.signature).map_err(failed)?;
         let own_body = match entry {
             Entry::Call => Some(module.declare_func_in_func(id, output)),
             Entry::Adapter(body) => Some(module.declare_func_in_func(body, output)),
             Entry::Loop(_) => None,
         };
 
-        let mut builder = FunctionBuilder::new(output, builder_context);
+        let mut builder_context = FunctionBuilderContext::new();
+        let mut builder = FunctionBuilder::new(output, &mut builder_context);
         let (start, faulted) = (builder.create_block(), builder.create_block());
         builder.append_block_params_for_function_params(start);
         builder.switch_to_block(start);
@@ -98,7 +99,7 @@ impl<'a> Translator<'a> {
             Entry::Adapter(_) => translator.adapt(),
             Entry::Loop(header) => translator.enter_loop(header),
         }
-        translator.translate_blocks();
+        translator.translate_blocks()?;
         translator.finish_faulted_block();
         translator.builder.seal_all_blocks();
         translator.builder.finalize(module.target_config());
@@ -118,7 +119,7 @@ impl<'a> Translator<'a> {
     fn enter_loop(&mut self, header: Label) {
         self.declare_variables();
         let liveness = self.site.image.liveness(self.site.position.function);
-        for reg in liveness.expect("the JIT's limits are below those of the analysis").at(header).iter() {
+        for reg in liveness.expect("a function without it is not compiled").at(header).iter() {
             self.reload(reg);
         }
         self.peeling = Peeling::around(self.site.function(), header);
@@ -131,7 +132,7 @@ impl<'a> Translator<'a> {
         *self.blocks.entry(key).or_insert_with(|| *self.untranslated.entry(key).or_insert(self.builder.create_block()))
     }
 
-    fn translate_blocks(&mut self) {
+    fn translate_blocks(&mut self) -> Result<(), CompileError> {
         let code = &self.site.function().code;
         let targets: FxHashSet<_> = code.values().filter_map(Instruction::target).collect();
         while let Some(((version, start), block)) = self.untranslated.pop_first() {
@@ -146,11 +147,15 @@ impl<'a> Translator<'a> {
                 if let Err(NotInline) = self.inline() {
                     self.routine();
                 }
+                if self.builder.func.dfg.num_insts() > MAX_IR_INSTRUCTIONS {
+                    return Err(too_large());
+                }
                 if !code[label].falls_through() {
                     break;
                 }
             }
         }
+        Ok(())
     }
 
     fn inline(&mut self) -> Inline {

@@ -131,7 +131,7 @@ impl Fault {
             FaultKind::NilPointer => "nil pointer dereference".into(),
             FaultKind::SignedIndex => out_of_range((self.index as i64).into()),
             FaultKind::UnsignedIndex => out_of_range(self.index.into()),
-            FaultKind::StackOverflow => format!("stack overflow: recursion is {} calls deep", calls.len()),
+            FaultKind::StackOverflow => format!("stack overflow at call depth {}", calls.len()),
             FaultKind::Interrupted => return Stop::Interrupted,
             FaultKind::Explained => match explanation.expect("`Task::explain` made this fault") {
                 Explanation::Panic(message) => message,

@@ -4,16 +4,16 @@ use super::roots::{self, Roots};
 use super::{Address, FrameLayout, Location, Position, Slot};
 use crate::bytecode::*;
 use crate::num::IntType;
-use rustc_hash::FxHashMap;
-use std::sync::{Arc, Mutex, OnceLock};
+
+use std::sync::{Arc, OnceLock};
 
 pub struct Image {
     pub module: Arc<Verified>,
     pub functions: Table<FunctionId, FunctionImage>,
     pub global_offsets: Table<GlobalId, u32>,
     pub global_bytes: u32,
-    /// Each distinct constant in register form, made when first needed and never moved.
-    constants: Mutex<FxHashMap<Constant, Box<[u64]>>>,
+    /// In register form, each made when first needed and never moved.
+    constants: Table<ConstantId, OnceLock<Box<[u64]>>>,
 }
 
 pub struct FunctionImage {
@@ -50,7 +50,8 @@ impl Image {
             global_bytes += module.layout(global.ty).words() * 8;
             offset
         });
-        Self { module, functions, global_offsets, global_bytes, constants: Mutex::default() }
+        let constants = module.constants.map(|_| OnceLock::new());
+        Self { module, functions, global_offsets, global_bytes, constants }
     }
 
     /// `None` for a function too large to analyse, in which every register counts as live.
@@ -68,22 +69,18 @@ impl Image {
     }
 
     /// The registers that the collector must trace while the frame is at `position`.
-    pub fn roots(&self, position: Position) -> &[Reg] {
+    pub fn roots(&self, position: Position) -> &RegisterSet {
         self.functions[position.function].roots.get_or_init(|| Roots::new(self, position.function)).at(position.label)
     }
 
     /// A constant in register form. The words stay where they are for as long as the image lives.
-    pub fn with_constant<T>(&self, id: ConstantId, look: impl FnOnce(&[u64]) -> T) -> T {
-        let constant = &self.module.constants[id];
-        let mut made = self.constants.lock().expect("nothing panics while holding the lock");
-        if !made.contains_key(constant) {
-            made.insert(constant.clone(), self.register_form(&constant.value, constant.ty));
-        }
-        look(&made[constant])
+    pub fn constant(&self, id: ConstantId) -> &[u64] {
+        self.constants[id].get_or_init(|| self.register_form(id))
     }
 
-    /// A string's words point into `value`, which must therefore be part of the module.
-    pub(super) fn register_form(&self, value: &Value, ty: TypeId) -> Box<[u64]> {
+    /// A string's words point into the module.
+    pub(super) fn register_form(&self, id: ConstantId) -> Box<[u64]> {
+        let Constant { ty, ref value } = self.module.constants[id];
         let mut words = vec![0; self.module.layout(ty).words() as usize].into_boxed_slice();
         match value {
             Value::Zero => {}
@@ -151,14 +148,14 @@ impl<'a> Site<'a> {
     pub fn location(self, operand: impl Into<Operand>) -> Location {
         match operand.into() {
             Operand::Register(reg) => self.slot(reg).into(),
-            Operand::Constant(id) => self.image.with_constant(id, Location::constant),
+            Operand::Constant(id) => Location::constant(self.image.constant(id)),
         }
     }
 
     /// The value of a constant that takes one word.
     pub fn constant_word(self, operand: Operand) -> Option<u64> {
         match operand {
-            Operand::Constant(id) if self.words(operand) == 1 => Some(self.image.with_constant(id, |words| words[0])),
+            Operand::Constant(id) if self.words(operand) == 1 => Some(self.image.constant(id)[0]),
             _ => None,
         }
     }

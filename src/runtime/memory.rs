@@ -81,15 +81,15 @@ impl Address {
     }
 }
 
-/// Zeroed memory, which the system provides only as it is touched.
+/// Zeroed words, which the system provides only as it is touched.
 pub struct Region {
     start: Address,
     layout: Layout,
 }
 
 impl Region {
-    pub fn new(bytes: u64, align_bytes: usize) -> Option<Self> {
-        let layout = Layout::from_size_align(usize::try_from(bytes.max(1)).ok()?, align_bytes).ok()?;
+    pub fn new(bytes: u64) -> Option<Self> {
+        let layout = Layout::from_size_align(usize::try_from(bytes.max(1)).ok()?, 8).ok()?;
         // SAFETY: the size is not zero.
         let start = unsafe { alloc::alloc_zeroed(layout) };
         (!start.is_null()).then(|| Self { start: Address(start.expose_provenance()), layout })

@@ -35,7 +35,7 @@ pub fn may_collect(module: &Module) -> Table<FunctionId, bool> {
 }
 
 /// The roots at each instruction of one function. Neighbours with the same roots share them.
-pub struct Roots(Table<Label, Arc<[Reg]>>);
+pub struct Roots(Table<Label, Arc<RegisterSet>>);
 
 impl Roots {
     pub fn new(image: &Image, id: FunctionId) -> Self {
@@ -47,10 +47,10 @@ impl Roots {
             }
         }
         let Some(liveness) = image.liveness(id) else {
-            let all: Arc<[Reg]> = references.iter().collect();
+            let all = Arc::new(references);
             return Self(function.code.map(|_| all.clone()));
         };
-        let mut previous: Arc<[Reg]> = Arc::default();
+        let mut previous = Arc::new(RegisterSet::empty(function));
         let mut roots = function.code.map(|_| previous.clone());
         liveness.for_each_instruction(function, |label, live_after| {
             let instruction = &function.code[label];
@@ -64,7 +64,7 @@ impl Roots {
                 Instruction::Call { .. } => instruction.for_each_def(|reg| live.remove(reg)),
                 _ => live.step_back(instruction),
             }
-            let here: Vec<_> = live.intersection(&references).iter().collect();
+            let here = live.intersection(&references);
             if here != *previous {
                 previous = here.into();
             }
@@ -73,7 +73,7 @@ impl Roots {
         Self(roots)
     }
 
-    pub fn at(&self, label: Label) -> &[Reg] {
+    pub fn at(&self, label: Label) -> &RegisterSet {
         &self.0[label]
     }
 }

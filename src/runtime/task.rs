@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::fault::Explanation;
-use super::heap::Heap;
+use super::heap::{Heap, Refusal};
 use super::memory::Region;
 use super::*;
 use crate::bytecode::{FunctionId, TypeId};
@@ -55,12 +55,12 @@ pub(super) struct Workspace {
 impl Task {
     /// `None` if there is no memory for the stack or the globals.
     pub fn new(image: Arc<Image>, tiers: Rc<dyn Tiers>, options: TaskOptions) -> Option<Self> {
-        let stack = Region::new(options.stack_bytes, 8)?;
-        let globals = Region::new(image.global_bytes.into(), 8)?;
+        let stack = Region::new(options.stack_bytes)?;
+        let globals = Region::new(image.global_bytes.into())?;
         for (id, global) in image.module.globals.iter() {
             let start = globals.start().plus(image.global_offsets[id].into());
-            for (value, (ty, offset)) in global.initial.iter().zip(image.module.scalars(global.ty)) {
-                let words = image.register_form(value, ty);
+            for (&value, (ty, offset)) in global.initial.iter().zip(image.module.scalars(global.ty)) {
+                let words = image.register_form(value);
                 // SAFETY: the global has a scalar of this type at this offset, and `words` holds one.
                 unsafe { Packing::of(&image.module, ty).store(start.plus(offset.into()), Address::of(&*words)) };
             }
@@ -156,15 +156,19 @@ impl Task {
     #[cold]
     fn allocate_slowly(&mut self, frame: Frame, element: TypeId, count: u64) -> Result<Address, Fault> {
         if !self.heap.is_due_for_collection()
-            && let Some(address) = self.heap.allocate(element, count)
+            && let Ok(address) = self.heap.allocate(element, count)
         {
             return Ok(address);
         }
         self.collect(frame);
-        self.heap.allocate(element, count).ok_or_else(|| {
-            let (module, limit) = (&self.image.module, self.heap.limit_bytes());
-            let bytes = u128::from(module.layout(element).size_bytes.max(1)) * u128::from(count);
-            self.panic(format!("out of memory: cannot allocate {bytes} more bytes (the heap's limit is {limit})"))
+        self.heap.allocate(element, count).map_err(|refusal| {
+            let bytes = u128::from(self.image.module.layout(element).size_bytes.max(1)) * u128::from(count);
+            self.panic(match refusal {
+                Refusal::Limit(limit) => {
+                    format!("out of memory: {bytes} more bytes would pass the heap's limit of {limit}")
+                }
+                Refusal::System => format!("out of memory: the system refused {bytes} more bytes"),
+            })
         })
     }
 
@@ -177,7 +181,7 @@ impl Task {
             .map(|(id, global)| (self.globals.plus(image.global_offsets[id].into()), global.ty));
         let registers = frames(image, self.outermost_frame(), innermost).flat_map(|frame| {
             let site = Site { image, position: frame.position() };
-            image.roots(site.position).iter().map(move |&reg| (frame.address_of(site.slot(reg)), site.type_id(reg)))
+            image.roots(site.position).iter().map(move |reg| (frame.address_of(site.slot(reg)), site.type_id(reg)))
         });
         let stack_bytes = (innermost.start().0 - self.stack.start().0) as u64;
         // SAFETY: these are all the globals and all the live registers that can hold a reference, with their types.

@@ -25,9 +25,9 @@ pub struct Options {
     pub arguments: Vec<Vec<u8>>,
     /// What to list of each compilation.
     pub dump: Option<Dump>,
-    /// Under [`Engine::Auto`], the call on which a function is compiled.
+    /// Under [`Engine::Auto`], the call on which a function is compiled. A long function waits longer.
     pub hot_calls: u32,
-    /// Under [`Engine::Auto`], the back edge on which a loop is compiled.
+    /// Under [`Engine::Auto`], the back edge on which a loop is compiled, likewise.
     pub hot_back_edges: u32,
     /// The room for frames. Deeper recursion panics.
     pub stack_bytes: u64,

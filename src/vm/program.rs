@@ -51,7 +51,11 @@ impl Program {
         {
             Self::from_bytes(&name, &bytes)
         } else {
-            Self::assemble(&name, &encoding_rs::UTF_8.decode(&bytes).0)
+            // Bytes that are not text are harmless in a comment. Anywhere else the assembler refuses a NUL.
+            match encoding_rs::UTF_8.decode(&bytes) {
+                (text, _, false) => Self::assemble(&name, &text),
+                (text, _, true) => Self::assemble(&name, &text.replace(char::REPLACEMENT_CHARACTER, "\0")),
+            }
         }
     }
 

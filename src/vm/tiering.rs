@@ -13,6 +13,9 @@ use std::time::{Duration, Instant};
 /// The most counts that the interpreter runs between two questions, which is also how often it polls.
 const PATIENCE: u32 = 1 << 14;
 
+/// The length of function for which the thresholds in [`Options`] hold as they are.
+const USUAL_INSTRUCTIONS: usize = 200;
+
 pub struct Tiering {
     interpreter: Rc<Interpreter>,
     engine: Engine,
@@ -30,6 +33,7 @@ struct Compilations {
 
 #[derive(Default)]
 struct Record {
+    instructions: usize,
     /// By loop header, or `None` for the function's entry.
     entries: FxHashMap<Option<Label>, NativeEntry>,
     tier: Tier,
@@ -57,22 +61,27 @@ fn compiler(_: Arc<Image>, _: &Options) -> Box<dyn Compiler> {
 
 impl Tiering {
     pub fn new(image: Arc<Image>, options: &Options) -> Self {
-        let functions = image.module.functions.map(|_| Record::default());
+        let functions =
+            image.module.functions.map(|function| Record { instructions: function.code.len(), ..Record::default() });
         let jit = Compilations { compiler: compiler(image.clone(), options), unavailable: None, functions };
         let Options { engine, hot_calls, hot_back_edges, .. } = *options;
         Self { interpreter: Interpreter::new(image), engine, hot_calls, hot_back_edges, jit: jit.into() }
     }
 
     fn plan(&self, task: &mut Task, function: FunctionId, header: Option<Label>, count: u64, hot: u32) -> Plan {
+        let mut jit = self.jit.borrow_mut();
+        let threshold = u64::from(hot) * jit.functions[function].reluctance(header);
         match self.engine {
             Engine::Interpreter => return Plan::Interpret(PATIENCE),
-            Engine::Auto if count < hot.into() => return Plan::Interpret((hot - count as u32).min(PATIENCE)),
+            Engine::Auto if count < threshold => {
+                return Plan::Interpret((threshold - count).min(PATIENCE.into()) as u32);
+            }
             Engine::Auto | Engine::Jit => {}
         }
         if Address::of_stack() < task.native_stack_limit {
             return Plan::Interpret(hot.min(PATIENCE));
         }
-        self.jit.borrow_mut().entry(task, function, header).map_or(Plan::Interpret(PATIENCE), Plan::Enter)
+        jit.entry(task, function, header).map_or(Plan::Interpret(PATIENCE), Plan::Enter)
     }
 
     pub fn stats(&self, function: FunctionId, name: &str) -> FunctionStats {
@@ -90,6 +99,16 @@ impl Tiering {
 
     pub fn jit_unavailable(&self) -> Option<String> {
         self.jit.borrow().unavailable.clone()
+    }
+}
+
+impl Record {
+    /// How many times the usual count an entry must reach. Each one compiles most of the function, so a long
+    /// function, or one that has been compiled before, must do more to earn it.
+    fn reluctance(&self, header: Option<Label>) -> u64 {
+        let times_compiled = if header.is_some() { self.entries.len() } else { 0 };
+        let reluctance = self.instructions.div_ceil(USUAL_INSTRUCTIONS) as u64 * (1 + times_compiled as u64);
+        if self.entries.contains_key(&header) { 0 } else { reluctance }
     }
 }
 

@@ -146,3 +146,19 @@ fn nesting_past_the_limit_is_refused() {
         assert!(error.contains("a type nests more than 100 levels deep"), "{error}");
     }
 }
+
+#[test]
+fn a_long_literal_is_stored_and_listed_once() {
+    let source = format!("main {{\n{}}}\nconst long = \"{}\"", "len r1 long\n".repeat(100), "x".repeat(100_000));
+    let program = assemble(&source);
+    assert!(program.to_bytes().len() < 110_000 && program.disassemble().to_string().len() < 110_000);
+}
+
+#[test]
+fn a_long_function_with_many_warm_loops_is_not_compiled_for_each() {
+    let loops: String =
+        (0..300).map(|n| format!("bne n {n} skip{n}\n l{n}: add r1 r1 1\n blt r1 6000 l{n}\n skip{n}:\n")).collect();
+    let source = format!("f(n i64) {{\n{loops}}}\nmain {{ again: call f(r1)\n add r1 r1 1\n blt r1 300 again }}");
+    let (_, run) = run(&assemble(&source), &Options::default());
+    assert_eq!((run.functions[0].tier, run.functions[0].back_edges), (Tier::Interpreted, 300 * 5999));
+}

@@ -33,6 +33,12 @@ macro_rules! instructions {
                 }
             }
 
+            pub fn for_each_constant_mut(&mut self, mut visit: impl FnMut(&mut ConstantId)) {
+                match self {
+                    $(Self::$name { $($field,)* .. } => { $($field.for_each_constant_mut(&mut visit);)* })*
+                }
+            }
+
             /// Builds the instruction with this mnemonic, if there is one, reading its operands in order.
             pub fn read<R, E>(mnemonic: &str, reader: &mut R) -> Result<Option<Self>, E>
             where

@@ -7,12 +7,16 @@
 //!
 //! The order of every list here is part of the binary format: add new entries at the end.
 
-use super::{ConstantId, FunctionId, Label, Place, Reg, Root};
+use super::{ConstantId, Label, Reg, Root};
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 
 #[macro_use]
 mod macros;
+mod roles;
+
+use roles::*;
+pub use roles::{Field, Reads};
 
 instructions! {
     /// `dst = src`.
@@ -151,34 +155,6 @@ operators! {
 pub enum Operand {
     Register(Reg),
     Constant(ConstantId),
-}
-
-// The roles that the table gives to operands.
-type Def = Reg;
-type Defs = Box<[Reg]>;
-type Use = Operand;
-type Uses = Box<[Operand]>;
-type Optional = Option<Operand>;
-type Target = Label;
-type Callee = FunctionId;
-type At = Place;
-
-/// One operand of an instruction, by role.
-#[derive(Clone, Copy)]
-pub enum Field<'a> {
-    Def(&'a Def),
-    Defs(&'a Defs),
-    Use(&'a Use),
-    Uses(&'a Uses),
-    Optional(&'a Optional),
-    Target(&'a Target),
-    Callee(&'a Callee),
-    At(&'a At),
-}
-
-/// A source of operands of one role, for [`Instruction::read`].
-pub trait Reads<Role, Error> {
-    fn read(&mut self, field_name: &'static str) -> Result<Role, Error>;
 }
 
 impl Instruction {

@@ -1,7 +1,7 @@
 //! The assembler's view of a file: a list of items, which it reads kind by kind so that their order rarely matters.
 
 use super::diagnostic::{Diagnostic, Result};
-use super::lexer::{Cursor, Kind, Token, tokenize};
+use super::lexer::{Cursor, Kind, Token};
 use super::literal::Literal;
 use super::scope::{Scope, Symbol, define};
 use super::{COUNT_NAMES, body, counts, names};
@@ -12,7 +12,7 @@ use std::collections::HashMap;
 /// Assembles and verifies `source`. Errors and backtraces call it `file_name`.
 pub fn assemble(file_name: &str, source: &str) -> std::result::Result<Verified, Diagnostic> {
     let source = &source.replace("\r\n", "\n").replace('\r', "\n");
-    let assembled = tokenize(source).and_then(|tokens| Items::sort(Cursor::new(&tokens))?.assemble(file_name));
+    let assembled = Cursor::new(source).and_then(|cursor| Items::sort(cursor)?.assemble(file_name));
     assembled.map_err(|error| error.locate(file_name, source))
 }
 
@@ -67,7 +67,7 @@ impl<'a> Items<'a> {
                     return Err(first.span.error(message + hint));
                 }
             }
-            cursor.skip_item()?;
+            cursor.skip_item(keyword == "var" && second.is_name())?;
         }
         Ok(items)
     }
@@ -126,18 +126,17 @@ fn check_count<'a>(scope: &Scope<'a>, mut cursor: Cursor<'a>, actual: [u64; 4]) 
 fn constant<'a>(scope: &mut Scope<'a>, mut cursor: Cursor<'a>) -> Result<()> {
     let name = cursor.name("a name")?;
     cursor.expect('=')?;
-    let literal = scope.parse_literal(&mut cursor)?;
+    let literal = scope.parse_literal(&mut cursor)?.literal;
     define(&mut scope.symbols, name, Symbol::Literal(literal))?;
     cursor.end_line()
 }
 
 fn string<'a>(scope: &Scope<'a>, mut cursor: Cursor<'a>) -> Result<Vec<u8>> {
     let token = cursor.peek();
-    let Some(Literal::String(bytes)) = scope.try_literal(&mut cursor)? else {
-        return Err(token.unexpected("a string"));
-    };
-    cursor.end_line()?;
-    Ok(bytes)
+    match scope.try_literal(&mut cursor)?.as_ref().map(|written| &*written.literal) {
+        Some(Literal::String(bytes)) => cursor.end_line().map(|()| bytes.clone()),
+        _ => Err(token.unexpected("a string")),
+    }
 }
 
 /// `source "filter.ap"`
@@ -152,7 +151,7 @@ fn strings<'a>(scope: &mut Scope<'a>, mut items: Vec<Cursor<'a>>) -> Result<()> 
         let name = cursor.advance();
         cursor.expect('=')?;
         let bytes = string(scope, cursor)?;
-        define(&mut scope.symbols, name, Symbol::Literal(Literal::String(bytes.clone())))?;
+        define(&mut scope.symbols, name, Symbol::Literal(Literal::String(bytes.clone()).into()))?;
         if names::numbered('s', name.text) != Some(number as u32) {
             return Err(name.span.error(format!("s{number} is missing: strings are numbered from s0 without gaps")));
         }
@@ -189,6 +188,7 @@ fn types<'a>(scope: &mut Scope<'a>, items: Vec<Cursor<'a>>) -> Result<()> {
     for (id, name, mut cursor) in structs {
         cursor.expect('{')?;
         let fields = typed_names(scope, &mut cursor, '}')?;
+        scope.field_numbers.extend((0..).zip(&fields).map(|(number, (field, _))| ((id, field.text), number)));
         let fields = fields.into_iter().map(|(name, ty)| StructField { name: name.text.into(), ty }).collect();
         scope.module.types[id] = Type::Struct { name: name.text.into(), fields };
         cursor.end_line()?;
@@ -225,18 +225,16 @@ fn globals<'a>(scope: &mut Scope<'a>, items: Vec<Cursor<'a>>) -> Result<()> {
             cursor.end_line()?;
         }
     }
-    let types = &scope.module.types;
+    let types = &scope.module.types.clone();
     let layouts = layout::lay_out(types).map_err(|(ty, cause)| scope.spans[&Part::Type(ty)].error(cause))?;
     for (id, mut cursor) in initialized {
         let ty = scope.module.globals[id].ty;
         let mut scalars = layout::scalars(types, &layouts, ty);
         let mut values = Vec::new();
         let mut value = |cursor: &mut Cursor<'a>| {
-            let span = cursor.peek().span;
-            let literal = scope.parse_literal(cursor)?;
-            let (scalar, _) =
-                scalars.next().ok_or_else(|| span.error(format!("too many values for {}", types.spell(ty))))?;
-            values.push(literal.value(types, scalar).map_err(|message| span.error(message))?);
+            let written = scope.parse_literal(cursor)?;
+            let too_many = || written.span.error(format!("too many values for {}", types.spell(ty)));
+            values.push(scope.constant(&written, scalars.next().ok_or_else(too_many)?.0)?);
             Ok(())
         };
         if types[ty].is_aggregate() {

@@ -2,8 +2,8 @@
 
 use super::diagnostic::{Error, Result, Span, unknown};
 use super::lexer::{Cursor, Kind, Token};
-use super::literal::Literal;
-use super::scope::{Scope, Symbol, define};
+
+use super::scope::{Scope, Symbol, Written, check_is_name, define};
 use super::{count_registers, names};
 use crate::bytecode::typing::{self, Operands};
 use crate::bytecode::verify::Part;
@@ -21,7 +21,9 @@ pub fn assemble<'a>(scope: &mut Scope<'a>, id: FunctionId, cursor: Cursor<'a>, i
     let Body { mut function, registers, .. } = body;
 
     // Each write to r0 went to a register of its own, which now gets a name that the program does not use.
-    let mut spare_names = (1..).map(|number| format!("_{number}")).filter(|name| !registers.contains_key(name));
+    let mut spare_names = (1..)
+        .map(|number| format!("_{number}"))
+        .filter(|name| !registers.contains_key(name) && !scope.symbols.contains_key(&**name));
     for reg in function.registers.ids() {
         if function.registers[reg].name.is_empty() {
             function.registers[reg].name = spare_names.next().expect("the numbers do not run out");
@@ -39,7 +41,7 @@ struct Body<'a, 'scope> {
     registers: HashMap<String, Reg>,
     labels: Labels<'a>,
     is_generated: bool,
-    pending: Pending,
+    pending: Pending<'a>,
 }
 
 #[derive(Default)]
@@ -51,11 +53,11 @@ struct Labels<'a> {
 
 /// The operands of the instruction being read.
 #[derive(Default)]
-struct Pending {
+struct Pending<'a> {
     mnemonic: String,
     spans: Vec<(Operand, Span)>,
-    /// The literals, which will follow the module's last constant, each with its type once it has one.
-    literals: Vec<(Literal, Option<TypeId>, Option<Value>)>,
+    /// Each with its type once it has one. Until then a constant operand is an index into this.
+    literals: Vec<(Written<'a>, Option<TypeId>)>,
     /// The registers that stand for r0 as a destination and have no type yet.
     discards: Vec<Reg>,
 }
@@ -116,7 +118,10 @@ impl<'a> Body<'a, '_> {
         let names = self.cursor.names("a register's name")?;
         let ty = self.scope.parse_type(&mut self.cursor)?;
         for &name in &names {
-            define(&mut HashMap::new(), name, ())?;
+            check_is_name(name)?;
+            if let Some(Symbol::Global(_) | Symbol::Literal(_)) = self.scope.symbols.get(name.text) {
+                return Err(name.span.error(format!("`{}` is already the name of a global or a constant", name.text)));
+            }
             if self.registers.contains_key(name.text) {
                 return Err(name
                     .span
@@ -158,17 +163,18 @@ impl<'a> Body<'a, '_> {
     }
 
     /// Types the literals by the instruction's rules, and reads any `@line` after it.
-    fn emit(&mut self, instruction: Instruction, first: Token) -> Result<()> {
+    fn emit(&mut self, mut instruction: Instruction, first: Token) -> Result<()> {
         let module = &self.scope.module;
-        let mut inference = Inference { module, registers: &mut self.function.registers, pending: &mut self.pending };
+        let mut inference = Inference { registers: &mut self.function.registers, pending: &mut self.pending };
         if let Err(error) = typing::check(&instruction, module, &self.function.results, &mut inference) {
             let culprit = self.pending.spans.iter().rfind(|(operand, _)| Some(*operand) == error.culprit);
             return Err(culprit.map_or(self.cursor.since(first), |&(_, span)| span).error(error.message));
         }
-        for (_, ty, value) in self.pending.literals.drain(..) {
-            let (ty, value) = ty.zip(value).expect("the rules settle every operand");
-            self.scope.module.constants.push(Constant { ty, value });
-        }
+        let typed =
+            self.pending.literals.iter().map(|(written, ty)| (written, ty.expect("the rules settle every operand")));
+        let constants: Table<ConstantId, _> =
+            typed.map(|(written, ty)| self.scope.constant(written, ty)).collect::<Result<_>>()?;
+        instruction.for_each_constant_mut(|constant| *constant = constants[*constant]);
         let mut line = None;
         if self.cursor.eat('@') {
             let span = self.cursor.peek().span;
@@ -235,11 +241,12 @@ impl<'a> Body<'a, '_> {
     fn field(&mut self, ty: TypeId) -> Result<Step> {
         let name = self.cursor.name("a field's name")?;
         let types = &self.scope.module.types;
-        let Type::Struct { fields, .. } = &types[Step::container(types, ty)] else {
+        let container = Step::container(types, ty);
+        let Type::Struct { fields, .. } = &types[container] else {
             return Err(name.span.error(format!("{} has no fields", types.spell(ty))));
         };
-        match fields.iter().position(|field| field.name == name.text) {
-            Some(index) => Ok(Step::Field(index as u32)),
+        match self.scope.field_numbers.get(&(container, name.text)) {
+            Some(&number) => Ok(Step::Field(number)),
             None => Err(name.span.error(unknown("field", name.text, fields.iter().map(|field| &field.name)))),
         }
     }
@@ -266,9 +273,8 @@ impl Reads<Operand, Error> for Body<'_, '_> {
         let literal =
             self.scope.try_literal(&mut self.cursor)?.ok_or_else(|| self.not_a_register("a register or a value"))?;
         let ty = if self.cursor.eat(':') { Some(self.scope.parse_type(&mut self.cursor)?) } else { None };
-        let operand =
-            Operand::Constant(ConstantId::new(self.scope.module.constants.len() + self.pending.literals.len()));
-        self.pending.literals.push((literal, ty, None));
+        let operand = Operand::Constant(ConstantId::new(self.pending.literals.len()));
+        self.pending.literals.push((literal, ty));
         self.pending.spans.push((operand, self.cursor.since(first)));
         Ok(operand)
     }
@@ -370,19 +376,18 @@ impl Reads<Place, Error> for Body<'_, '_> {
 }
 
 /// Gives literals and discarded results the types that the rules suggest.
-struct Inference<'a> {
-    module: &'a Module,
+struct Inference<'a, 'source> {
     registers: &'a mut Table<Reg, Register>,
-    pending: &'a mut Pending,
+    pending: &'a mut Pending<'source>,
 }
 
-impl Operands for Inference<'_> {
+impl Operands for Inference<'_, '_> {
     fn known(&self, operand: Operand) -> Option<TypeId> {
         match operand {
             Operand::Register(reg) => {
                 self.pending.discards.binary_search(&reg).is_err().then(|| self.registers[reg].ty)
             }
-            Operand::Constant(id) => self.pending.literals[id.index() - self.module.constants.len()].1,
+            Operand::Constant(id) => self.pending.literals[id.index()].1,
         }
     }
 
@@ -396,11 +401,9 @@ impl Operands for Inference<'_> {
                 Ok(self.registers[reg].ty)
             }
             Operand::Constant(id) => {
-                let (literal, settled, value) = &mut self.pending.literals[id.index() - self.module.constants.len()];
-                let ty = settled.or(suggested).map_or_else(|| literal.default_type(), Ok)?;
-                if value.is_none() {
-                    (*settled, *value) = (Some(ty), Some(literal.value(&self.module.types, ty)?));
-                }
+                let (written, settled) = &mut self.pending.literals[id.index()];
+                let ty = settled.or(suggested).map_or_else(|| written.literal.default_type(), Ok)?;
+                *settled = Some(ty);
                 Ok(ty)
             }
         }

@@ -20,6 +20,7 @@ impl Span {
     }
 }
 
+#[derive(Debug)]
 pub struct Error {
     span: Span,
     message: String,

@@ -4,7 +4,8 @@ use super::literal::{spell_string, spell_value};
 use super::{COUNT_NAMES, count_registers, counts, spell_name};
 use crate::bytecode::typing::{self, Operands};
 use crate::bytecode::*;
-use std::collections::BTreeSet;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::{self, Display, Formatter};
 
 pub fn disassemble(module: &Verified) -> impl Display {
@@ -15,6 +16,37 @@ fn joined(items: impl IntoIterator<Item = String>) -> String {
     items.into_iter().collect::<Vec<_>>().join(", ")
 }
 
+/// A longer literal is written once, as a `const`, however often it is used.
+const LONGEST_INLINE_LITERAL: usize = 80;
+
+/// How each constant is written where it is used.
+type Literals = HashMap<ConstantId, String>;
+
+fn write_long_literals(f: &mut Formatter, module: &Module) -> Result<Literals, fmt::Error> {
+    let mut used: Vec<_> = module.globals.values().flat_map(|global| global.initial.iter().copied()).collect();
+    for instruction in module.functions.values().flat_map(|function| function.code.values()) {
+        instruction
+            .for_each_use(|operand| used.extend(if let Operand::Constant(id) = operand { Some(id) } else { None }));
+    }
+    let registers = module.functions.values().flat_map(|function| function.registers.values().map(|it| &it.name));
+    let symbols = module.functions.values().map(|it| &it.name).chain(module.globals.values().map(|it| &it.name));
+    let taken: BTreeSet<_> = registers.chain(symbols).collect();
+    let mut spare_names = (1..).map(|number| format!("c{number}")).filter(|name| !taken.contains(name));
+    let mut literals = Literals::new();
+    for id in used {
+        if let Entry::Vacant(entry) = literals.entry(id) {
+            let Constant { ty, value } = &module.constants[id];
+            let literal = entry.insert(spell_value(value, &module.types[*ty]));
+            if literal.len() > LONGEST_INLINE_LITERAL {
+                let name = spare_names.next().expect("the numbers do not run out");
+                writeln!(f, "const {name} = {literal}")?;
+                *literal = name;
+            }
+        }
+    }
+    Ok(literals)
+}
+
 fn write_module(f: &mut Formatter, module: &Verified) -> fmt::Result {
     let types = &module.types;
     let defined = module.functions.values().filter(|function| !function.is_external());
@@ -23,6 +55,7 @@ fn write_module(f: &mut Formatter, module: &Verified) -> fmt::Result {
     for (name, count) in COUNT_NAMES.iter().zip(counts(module, registers.max().unwrap_or(0))) {
         writeln!(f, "{name} = {count}")?;
     }
+    let literals = write_long_literals(f, module)?;
     for ty in types.values() {
         if let Type::Struct { name, fields } = ty {
             writeln!(f, "\ntype {} = struct {{", spell_name(name))?;
@@ -44,7 +77,7 @@ fn write_module(f: &mut Formatter, module: &Verified) -> fmt::Result {
             source_file = file;
             writeln!(f, "source {}", spell_string(name.as_bytes()))?;
         }
-        write_function(f, module, function)?;
+        write_function(f, module, &literals, function)?;
     }
 
     if !module.strings.is_empty() || !module.globals.is_empty() {
@@ -53,13 +86,12 @@ fn write_module(f: &mut Formatter, module: &Verified) -> fmt::Result {
     for (number, string) in module.strings.iter().enumerate() {
         writeln!(f, "s{number} = {}", spell_string(string))?;
     }
-    module.globals.values().try_for_each(|global| write_global(f, module, global))
+    module.globals.values().try_for_each(|global| write_global(f, module, &literals, global))
 }
 
-fn write_global(f: &mut Formatter, module: &Verified, global: &Global) -> fmt::Result {
+fn write_global(f: &mut Formatter, module: &Module, literals: &Literals, global: &Global) -> fmt::Result {
     write!(f, "var {} {}", spell_name(&global.name), module.types.spell(global.ty))?;
-    let typed = global.initial.iter().zip(module.scalars(global.ty));
-    let values: Vec<_> = typed.map(|(value, (ty, _))| spell_value(value, &module.types[ty])).collect();
+    let values: Vec<_> = global.initial.iter().map(|id| literals[id].as_str()).collect();
     match &values[..] {
         [] => writeln!(f),
         [value] if !module.types[global.ty].is_aggregate() => writeln!(f, " = {value}"),
@@ -71,7 +103,7 @@ fn write_global(f: &mut Formatter, module: &Verified, global: &Global) -> fmt::R
     }
 }
 
-fn write_function(f: &mut Formatter, module: &Module, function: &Function) -> fmt::Result {
+fn write_function(f: &mut Formatter, module: &Module, literals: &Literals, function: &Function) -> fmt::Result {
     let declaration =
         |register: &Register| format!("{} {}", spell_name(&register.name), module.types.spell(register.ty));
     let parameters = joined(function.parameters().map(|(_, register)| declaration(register)));
@@ -94,7 +126,7 @@ fn write_function(f: &mut Formatter, module: &Module, function: &Function) -> fm
         if targets.contains(&label) {
             writeln!(f, "L{}:", label.0)?;
         }
-        let text = Speller::new(module, function, instruction).instruction(instruction);
+        let text = Speller::new(module, literals, function, instruction).instruction(instruction);
         writeln!(f, "  {text:<40} @{}", function.source_lines[label])?;
     }
     writeln!(f, "}}")
@@ -103,14 +135,15 @@ fn write_function(f: &mut Formatter, module: &Module, function: &Function) -> fm
 /// Spells one instruction.
 struct Speller<'a> {
     module: &'a Module,
+    literals: &'a Literals,
     function: &'a Function,
     /// The constants to which the assembler would give another type, or none.
     annotated: BTreeSet<ConstantId>,
 }
 
 impl<'a> Speller<'a> {
-    fn new(module: &'a Module, function: &'a Function, instruction: &Instruction) -> Self {
-        let mut speller = Self { module, function, annotated: BTreeSet::new() };
+    fn new(module: &'a Module, literals: &'a Literals, function: &'a Function, instruction: &Instruction) -> Self {
+        let mut speller = Self { module, literals, function, annotated: BTreeSet::new() };
         // An annotation can change what is suggested for the other constants, so go on until none is added.
         loop {
             let before = speller.annotated.len();
@@ -149,9 +182,12 @@ impl<'a> Speller<'a> {
             Operand::Register(reg) => return spell_name(&self.function.registers[reg].name).into(),
             Operand::Constant(id) => id,
         };
-        let (types, Constant { ty, value }) = (&self.module.types, &self.module.constants[id]);
-        let literal = spell_value(value, &types[*ty]);
-        if self.annotated.contains(&id) { format!("{literal}:{}", types.spell(*ty)) } else { literal }
+        let (literal, ty) = (&self.literals[&id], self.module.constants[id].ty);
+        if self.annotated.contains(&id) {
+            format!("{literal}:{}", self.module.types.spell(ty))
+        } else {
+            literal.clone()
+        }
     }
 
     fn place(&self, place: &Place) -> String {

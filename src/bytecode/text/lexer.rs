@@ -49,8 +49,8 @@ impl Token<'_> {
     }
 }
 
-pub fn tokenize(source: &str) -> Result<Vec<Token<'_>>> {
-    let (mut tokens, mut start, mut line) = (Vec::new(), 0, 1);
+/// The first token at or after byte `start`, which is on `line`.
+fn token_at(source: &str, mut start: usize, line: u32) -> Result<Token<'_>> {
     while let Some(first) = source[start..].chars().next() {
         let rest = &source[start..];
         let error = |message: String| Span { start, end: start + first.len_utf8() }.error(message);
@@ -68,21 +68,26 @@ pub fn tokenize(source: &str) -> Result<Vec<Token<'_>>> {
             }
             ';' | '/' => return Err(error(format!("unexpected `{first}`; a comment starts with `#`"))),
             '“' | '”' | '‘' | '’' => return Err(error(format!("unexpected `{first}`; use straight quotes"))),
-            char::REPLACEMENT_CHARACTER | '\0' => return Err(error(NOT_TEXT.into())),
+            '\0' => return Err(error(NOT_TEXT.into())),
             _ => return Err(error(format!("unexpected character {first:?}"))),
         };
         if let Some(kind) = kind {
             let quotes = usize::from(matches!(kind, Kind::String | Kind::Character | Kind::QuotedName));
             let span = Span { start, end: start + length };
-            tokens.push(Token { kind, text: &rest[quotes..length - quotes], span, line });
+            return Ok(Token { kind, text: &rest[quotes..length - quotes], span, line });
         }
-        line += u32::from(first == '\n');
         start += length;
     }
     // The end is reported just after the last thing written, not on some empty line below it.
-    let end = tokens.iter().rfind(|token| token.kind != Kind::Newline).map_or(0, |token| token.span.end);
-    tokens.push(Token { kind: Kind::End, text: "", span: Span { start: end, end }, line });
-    Ok(tokens)
+    let end = source.trim_end().len();
+    Ok(Token { kind: Kind::End, text: "", span: Span { start: end, end }, line })
+}
+
+fn token_after<'a>(source: &'a str, token: Token<'a>) -> Result<Token<'a>> {
+    match token.kind {
+        Kind::End => Ok(token),
+        kind => token_at(source, token.span.end, token.line + u32::from(kind == Kind::Newline)),
+    }
 }
 
 const NOT_TEXT: &str = "this is not UTF-8 text; save the file as UTF-8";
@@ -101,7 +106,7 @@ fn quoted_length(text: &str) -> std::result::Result<usize, String> {
     let mut escaped = false;
     for (at, c) in text.char_indices().skip(1).take_while(|&(_, c)| c != '\n') {
         match c {
-            char::REPLACEMENT_CHARACTER => return Err(NOT_TEXT.into()),
+            '\0' => return Err(NOT_TEXT.into()),
             _ if c == quote && !escaped => return Ok(at + 1),
             _ => escaped = c == '\\' && !escaped && quote != '`',
         }
@@ -109,37 +114,47 @@ fn quoted_length(text: &str) -> std::result::Result<usize, String> {
     Err("this quote is not closed on its line".into())
 }
 
-/// A position in the tokens. It never moves past the last one, which is [`Kind::End`].
+/// A position in the source. It never moves past [`Kind::End`].
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
-    tokens: &'a [Token<'a>],
-    at: usize,
+    source: &'a str,
+    next: Token<'a>,
+    last_taken: Span,
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(tokens: &'a [Token<'a>]) -> Self {
-        Self { tokens, at: 0 }
+    /// Checks every token, but keeps none: they would take many times the memory of the text.
+    pub fn new(source: &'a str) -> Result<Self> {
+        let first = token_at(source, 0, 1)?;
+        let mut token = first;
+        while token.kind != Kind::End {
+            token = token_after(source, token)?;
+        }
+        Ok(Self { source, next: first, last_taken: first.span })
     }
 
     pub fn peek(&self) -> Token<'a> {
-        self.tokens[self.at]
+        self.next
     }
 
     pub fn advance(&mut self) -> Token<'a> {
-        let token = self.peek();
-        self.at += usize::from(token.kind != Kind::End);
-        token
+        self.last_taken = self.next.span;
+        let after = token_after(self.source, self.next).expect("`new` checked every token");
+        std::mem::replace(&mut self.next, after)
     }
 
     /// From `first` to the last token taken.
     pub fn since(&self, first: Token) -> Span {
-        first.span.to(self.tokens[self.at - 1].span)
+        first.span.to(self.last_taken)
+    }
+
+    /// The text of [`Self::since`].
+    pub fn text_since(&self, first: Token) -> &'a str {
+        &self.source[first.span.start..self.last_taken.end]
     }
 
     pub fn eat(&mut self, punctuation: char) -> bool {
-        let found = self.peek().is(punctuation);
-        self.at += usize::from(found);
-        found
+        self.peek().is(punctuation) && self.advance().is(punctuation)
     }
 
     pub fn expect(&mut self, punctuation: char) -> Result<()> {
@@ -173,7 +188,7 @@ impl<'a> Cursor<'a> {
 
     pub fn skip_blank_lines(&mut self) {
         while self.peek().kind == Kind::Newline {
-            self.at += 1;
+            self.advance();
         }
     }
 
@@ -192,11 +207,14 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves past the rest of the line, and past any lines within brackets that open on it.
-    pub fn skip_item(&mut self) -> Result<()> {
+    pub fn skip_item(&mut self, is_global: bool) -> Result<()> {
         let mut open: Vec<(Token, char)> = Vec::new();
         while !self.at_line_end() || !open.is_empty() {
             let token = self.advance();
             match (token.kind, open.last()) {
+                (Kind::Punctuation('{'), Some(_)) if is_global => {
+                    return Err(token.span.error("a list has no inner braces: write all its scalars in one"));
+                }
                 // Braces never nest, so a second one means that the first was left open.
                 (Kind::End | Kind::Punctuation('{' | '}'), Some((opener, close))) if !token.is(*close) => {
                     return Err(opener.span.error(format!("this `{}` is never closed", opener.text)));

@@ -5,7 +5,6 @@ use crate::bytecode::{FloatType, Type, TypeId, Types, Value};
 use crate::num::{IntRef, IntType, Scratch};
 use std::fmt::Write;
 
-#[derive(Clone)]
 pub enum Literal {
     /// `r0`, the zero of any type.
     Zero,

@@ -5,16 +5,23 @@ use super::lexer::{Cursor, Kind, Token};
 use super::literal::{Literal, parse_u64};
 use super::names;
 use crate::bytecode::verify::Part;
-use crate::bytecode::{FunctionId, GlobalId, Module, Type, TypeId, layout};
+use crate::bytecode::{Constant, ConstantId, FunctionId, GlobalId, Module, Type, TypeId, layout};
 use crate::num::{Overflow, Rounding};
 use std::collections::HashMap;
+use std::rc::Rc;
 
-#[derive(Clone)]
 pub enum Symbol {
     Function(FunctionId),
     Global(GlobalId),
     /// A `const`, or a data string.
-    Literal(Literal),
+    Literal(Rc<Literal>),
+}
+
+/// A literal where it is used.
+pub struct Written<'a> {
+    pub literal: Rc<Literal>,
+    pub span: Span,
+    text: &'a str,
 }
 
 /// The module being assembled.
@@ -25,13 +32,21 @@ pub struct Scope<'a> {
     pub type_names: HashMap<&'a str, TypeId>,
     /// Where each part was written, for the verifier's errors.
     pub spans: HashMap<Part, Span>,
+    pub field_numbers: HashMap<(TypeId, &'a str), u32>,
     interned: HashMap<Type, TypeId>,
+    /// By how it was written, so that each use of a long literal's name costs no more than the name.
+    constants: HashMap<(&'a str, TypeId), ConstantId>,
 }
 
-pub fn define<'a, T>(names: &mut HashMap<&'a str, T>, name: Token<'a>, meaning: T) -> Result<()> {
+pub fn check_is_name(name: Token) -> Result<()> {
     if name.kind == Kind::Name && names::is_literal(name.text) {
         return Err(name.span.error(format!("`{}` is a value, so it cannot be a name", name.text)));
     }
+    Ok(())
+}
+
+pub fn define<'a, T>(names: &mut HashMap<&'a str, T>, name: Token<'a>, meaning: T) -> Result<()> {
+    check_is_name(name)?;
     match names.insert(name.text, meaning) {
         None => Ok(()),
         Some(_) => Err(name.span.error(format!("`{}` is defined twice", name.text))),
@@ -53,6 +68,17 @@ impl<'a> Scope<'a> {
             self.spans.insert(Part::Type(id), span);
             id
         })
+    }
+
+    pub fn constant(&mut self, written: &Written<'a>, ty: TypeId) -> Result<ConstantId> {
+        if let Some(&id) = self.constants.get(&(written.text, ty)) {
+            return Ok(id);
+        }
+        let value = written.literal.value(&self.module.types, ty).map_err(|message| written.span.error(message))?;
+        let id = self.module.constants.push(Constant { ty, value });
+        self.constants.insert((written.text, ty), id);
+        self.spans.insert(Part::Constant(id), written.span);
+        Ok(id)
     }
 
     pub fn parse_type(&mut self, cursor: &mut Cursor<'a>) -> Result<TypeId> {
@@ -115,10 +141,10 @@ impl<'a> Scope<'a> {
     }
 
     /// A literal, or the name of one. `None` leaves the cursor where it was.
-    pub fn try_literal(&self, cursor: &mut Cursor<'a>) -> Result<Option<Literal>> {
+    pub fn try_literal(&self, cursor: &mut Cursor<'a>) -> Result<Option<Written<'a>>> {
         let token = cursor.peek();
         let mut literal = match Literal::from_token(token).map_err(|message| token.span.error(message))? {
-            Some(literal) => literal,
+            Some(literal) => literal.into(),
             None => match self.symbols.get(token.text) {
                 Some(Symbol::Literal(literal)) if token.is_name() => literal.clone(),
                 _ => return Ok(None),
@@ -127,20 +153,20 @@ impl<'a> Scope<'a> {
         cursor.advance();
         if token.is_word("nan") && cursor.eat('(') {
             let bits = cursor.advance();
-            literal = Literal::Nan(Some(parse_u64(bits.text).map_err(|message| bits.span.error(message))?));
+            literal = Literal::Nan(Some(parse_u64(bits.text).map_err(|message| bits.span.error(message))?)).into();
             cursor.expect(')')?;
         }
-        Ok(Some(literal))
+        Ok(Some(Written { literal, span: cursor.since(token), text: cursor.text_since(token) }))
     }
 
-    pub fn parse_literal(&self, cursor: &mut Cursor<'a>) -> Result<Literal> {
+    pub fn parse_literal(&self, cursor: &mut Cursor<'a>) -> Result<Written<'a>> {
         self.try_literal(cursor)?.ok_or_else(|| cursor.peek().unexpected("a value"))
     }
 
     pub fn parse_count(&self, cursor: &mut Cursor<'a>) -> Result<u64> {
         let token = cursor.peek();
-        match self.try_literal(cursor)? {
-            Some(Literal::Number(text)) => parse_u64(&text).map_err(|message| token.span.error(message)),
+        match self.try_literal(cursor)?.as_ref().map(|written| &*written.literal) {
+            Some(Literal::Number(text)) => parse_u64(text).map_err(|message| token.span.error(message)),
             _ => Err(token.unexpected("a number")),
         }
     }

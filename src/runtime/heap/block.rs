@@ -1,4 +1,4 @@
-//! Blocks of equal cells, with a mark for each, carved from aligned chunks so that an address names its block.
+//! Blocks of equal cells, with a mark for each, aligned to their size so that an address names its block.
 
 use crate::bytecode::TypeId;
 use crate::runtime::Address;
@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 pub const BLOCK_BYTES: usize = 32 << 10;
-const CHUNK_BYTES: usize = 1 << 20;
+/// How many blocks are taken from the system at a time.
+const CHUNK_BLOCKS: usize = 64;
 
 pub struct Block {
     start: Address,
@@ -42,7 +43,7 @@ impl Block {
     }
 
     pub fn marked_count(&self) -> usize {
-        self.marks.iter().map(|word| word.count_ones() as usize).sum()
+        self.marks.iter().map(|word| word.count_ones() as usize).sum::<usize>().min(self.cell_count)
     }
 
     /// The first run of unmarked cells at or after `from`.
@@ -68,8 +69,9 @@ impl Block {
 pub struct Blocks {
     all: Vec<Block>,
     free: Vec<usize>,
-    /// By address over [`CHUNK_BYTES`]: the index of the chunk's first block, and its memory.
-    chunks: FxHashMap<usize, (usize, Region)>,
+    /// By address over [`BLOCK_BYTES`].
+    by_address: FxHashMap<usize, usize>,
+    chunks: Vec<Region>,
 }
 
 impl Blocks {
@@ -80,17 +82,28 @@ impl Blocks {
     /// Puts a free block to use, unless the system has no memory for one.
     pub fn take(&mut self, element: TypeId, cell_bytes: usize) -> Option<usize> {
         if self.free.is_empty() {
-            let (chunk, first) = (Region::new(CHUNK_BYTES as u64, CHUNK_BYTES)?, self.all.len());
-            self.all.try_reserve(CHUNK_BYTES / BLOCK_BYTES).ok()?;
-            self.all.extend((chunk.start().0..chunk.end().0).step_by(BLOCK_BYTES).map(Address).map(Block::free));
-            self.free.extend((first..self.all.len()).rev());
-            self.chunks.insert(chunk.start().0 / CHUNK_BYTES, (first, chunk));
+            self.grow()?;
         }
         let index = self.free.pop()?;
         let block = &mut self.all[index];
         (block.element, block.cell_bytes, block.cell_count) = (element, cell_bytes, BLOCK_BYTES / cell_bytes);
         block.reciprocal = (1u64 << 32).div_ceil(cell_bytes as u64);
         Some(index)
+    }
+
+    fn grow(&mut self) -> Option<()> {
+        let chunk = Region::new(((CHUNK_BLOCKS + 1) * BLOCK_BYTES) as u64)?;
+        self.all.try_reserve(CHUNK_BLOCKS).ok()?;
+        self.by_address.try_reserve(CHUNK_BLOCKS).ok()?;
+        // Room to free every block, so that a collection need not allocate for that.
+        self.free.try_reserve(self.all.len() + CHUNK_BLOCKS).ok()?;
+        for number in (chunk.start().0.div_ceil(BLOCK_BYTES)..).take(CHUNK_BLOCKS) {
+            self.by_address.insert(number, self.all.len());
+            self.free.push(self.all.len());
+            self.all.push(Block::free(Address(number * BLOCK_BYTES)));
+        }
+        self.chunks.push(chunk);
+        Some(())
     }
 
     pub fn release(&mut self, index: usize) {
@@ -100,12 +113,12 @@ impl Blocks {
 
     #[inline]
     pub fn containing(&mut self, address: Address) -> Option<&mut Block> {
-        let &(first, _) = self.chunks.get(&(address.0 / CHUNK_BYTES))?;
-        Some(&mut self.all[first + address.0 % CHUNK_BYTES / BLOCK_BYTES])
+        Some(&mut self.all[*self.by_address.get(&(address.0 / BLOCK_BYTES))?])
     }
 
-    pub fn clear_marks(&mut self) {
-        self.all.iter_mut().filter(|block| block.cell_count > 0).for_each(|block| block.marks.fill(0));
+    pub fn set_all_marks(&mut self, marked: bool) {
+        let word = if marked { u64::MAX } else { 0 };
+        self.all.iter_mut().filter(|block| block.cell_count > 0).for_each(|block| block.marks.fill(word));
     }
 
     /// The indices of all blocks, free ones too.

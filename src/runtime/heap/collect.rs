@@ -5,6 +5,7 @@
 use super::{Heap, NURSERY_BYTES, Pool, size_class};
 use crate::bytecode::{Type, TypeId, Verified};
 use crate::runtime::Address;
+use std::collections::TryReserveError;
 
 /// What a freed cell is filled with when testing, so that a missed root shows at once.
 const POISON: u8 = 0xdb;
@@ -57,7 +58,7 @@ impl Heap {
     ///
     /// Each root must be the address of a value of its type, and no other reference may be used afterward.
     pub unsafe fn collect(&mut self, roots: impl Iterator<Item = (Address, TypeId)>, stack_bytes: u64) {
-        self.blocks.clear_marks();
+        self.blocks.set_all_marks(false);
         let (mut unvisited, mut root_bytes) = (Vec::new(), stack_bytes);
         for (start, element) in roots {
             let Shape { size_bytes, traced_as, .. } = self.shapes[element];
@@ -65,18 +66,25 @@ impl Heap {
                 root_bytes += u64::from(size_bytes);
                 unvisited.push(Unvisited { start, element, size_bytes: size_bytes.into() });
                 // SAFETY: the caller's promise.
-                unsafe { self.trace(&mut unvisited) };
+                if unsafe { self.trace(&mut unvisited) }.is_err() {
+                    // With no memory left to trace in, everything must count as live.
+                    self.blocks.set_all_marks(true);
+                    self.large_objects.values_mut().for_each(|object| object.is_marked = true);
+                    break;
+                }
             }
         }
+        drop(unvisited);
         self.budget_bytes = NURSERY_BYTES.max(self.sweep() + root_bytes);
     }
 
     /// # Safety
     ///
     /// Each entry must describe readable memory.
-    unsafe fn trace(&mut self, unvisited: &mut Vec<Unvisited>) {
+    unsafe fn trace(&mut self, unvisited: &mut Vec<Unvisited>) -> Result<(), TryReserveError> {
         while let Some(Unvisited { start, element, size_bytes }) = unvisited.pop() {
             let shape = &self.shapes[element];
+            unvisited.try_reserve(1 + shape.nested.len() + shape.reference_offsets.len())?;
             // One element at a time, so that a long array does not put all its children on the list at once.
             let step = u64::from(shape.size_bytes);
             if size_bytes >= 2 * step {
@@ -108,6 +116,7 @@ impl Heap {
                 }
             }
         }
+        Ok(())
     }
 
     /// Frees dead large objects and empty blocks, restarts the pools on the other blocks, and returns the live bytes.

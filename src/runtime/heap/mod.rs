@@ -47,6 +47,13 @@ struct Pool {
     next_cell: usize,
 }
 
+/// Why there is no room.
+#[derive(Clone, Copy)]
+pub enum Refusal {
+    Limit(u64),
+    System,
+}
+
 struct LargeObject {
     region: Region,
     element: TypeId,
@@ -78,10 +85,6 @@ impl Heap {
         }
     }
 
-    pub fn limit_bytes(&self) -> u64 {
-        self.limit_bytes
-    }
-
     pub fn is_due_for_collection(&self) -> bool {
         self.budget_bytes == 0 || self.collects_at_every_allocation
     }
@@ -98,35 +101,37 @@ impl Heap {
         Some(Address(pool.next - cell_bytes))
     }
 
-    /// `None` if the limit or the system leaves no room.
-    pub fn allocate(&mut self, element: TypeId, count: u64) -> Option<Address> {
+    pub fn allocate(&mut self, element: TypeId, count: u64) -> Result<Address, Refusal> {
         let Shape { size_bytes, traced_as, .. } = self.shapes[element];
-        match u64::from(size_bytes).checked_mul(count)? {
+        match u64::from(size_bytes).saturating_mul(count) {
             // Lengths stay within the limit even when elements take no room, so that sums of them cannot overflow.
-            0 => (count <= self.limit_bytes.min(1 << 60)).then_some(Address::EMPTY),
+            0 if count > self.limit_bytes.min(1 << 60) => Err(Refusal::Limit(self.limit_bytes)),
+            0 => Ok(Address::EMPTY),
             bytes @ ..=LARGEST_CELL_BYTES => {
                 self.claim_run(traced_as, bytes as usize)?;
-                self.allocate_quickly(element, count)
+                Ok(self.allocate_quickly(element, count).expect("a run was just claimed"))
             }
             bytes => {
-                let region = self.has_room(bytes).then(|| Region::new(bytes, 8))??;
+                self.check_room(bytes)?;
+                let region = Region::new(bytes).ok_or(Refusal::System)?;
                 let start = region.start();
                 self.large_objects.insert(start.0, LargeObject { region, element: traced_as, is_marked: false });
                 self.large_bytes += bytes;
                 self.budget_bytes = self.budget_bytes.saturating_sub(bytes);
-                Some(start)
+                Ok(start)
             }
         }
     }
 
-    fn has_room(&self, bytes: u64) -> bool {
-        (self.blocks.used_bytes() + self.large_bytes).saturating_add(bytes) <= self.limit_bytes
+    fn check_room(&self, bytes: u64) -> Result<(), Refusal> {
+        let needed = (self.blocks.used_bytes() + self.large_bytes).saturating_add(bytes);
+        if needed <= self.limit_bytes { Ok(()) } else { Err(Refusal::Limit(self.limit_bytes)) }
     }
 
     /// Gives the pool for objects of this type and size its next run of free cells.
-    fn claim_run(&mut self, element: TypeId, bytes: usize) -> Option<()> {
+    fn claim_run(&mut self, element: TypeId, bytes: usize) -> Result<(), Refusal> {
         let (class, cell_bytes) = size_class(bytes);
-        let has_room = self.has_room(BLOCK_BYTES as u64);
+        let room = self.check_room(BLOCK_BYTES as u64);
         let pools = &mut self.pools[element];
         if pools.len() <= class {
             pools.resize_with(class + 1, Pool::default);
@@ -134,7 +139,8 @@ impl Heap {
         let pool = &mut pools[class];
         let (block, cells): (&Block, _) = loop {
             let Some(&index) = pool.unswept.last() else {
-                pool.unswept.push(has_room.then(|| self.blocks.take(element, cell_bytes))??);
+                room?;
+                pool.unswept.push(self.blocks.take(element, cell_bytes).ok_or(Refusal::System)?);
                 continue;
             };
             match self.blocks[index].free_run(pool.next_cell) {
@@ -148,7 +154,7 @@ impl Heap {
         self.budget_bytes = self.budget_bytes.saturating_sub(run_bytes as u64);
         // SAFETY: the cells are within the block, and the last collection found nothing that refers to them.
         unsafe { start.fill(0, run_bytes as u64) };
-        Some(())
+        Ok(())
     }
 }
 

@@ -13,6 +13,9 @@ use crate::bytecode::{Instruction, Operand, Type};
 use operand::{Int, Sequence, Word};
 use std::cmp::Ordering;
 
+/// The rest of a longer panic message is dropped.
+const MAX_MESSAGE_BYTES: usize = 1 << 20;
+
 type Body = Box<dyn Fn(&mut Task, Frame) -> Result<(), Fault> + Send + Sync>;
 
 /// Lets the compiler infer a closure's argument types.
@@ -65,7 +68,10 @@ impl Routine {
             I::Order { dst, lhs, rhs } => compare(site, site.slot(dst), lhs, rhs, |order| order as i64),
             I::Panic { message } => {
                 let message = Sequence::new(site, message);
-                body(move |task, frame| Err(task.panic(String::from_utf8_lossy(message.bytes(&frame)).into_owned())))
+                body(move |task, frame| {
+                    let bytes = message.bytes(&frame);
+                    Err(task.panic(String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_MESSAGE_BYTES)]).into_owned()))
+                })
             }
             I::Exit { status } => {
                 let status = Word::new(site, status);

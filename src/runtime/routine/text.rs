@@ -1,10 +1,10 @@
 //! Values to text and back, and printing.
 
 use super::operand::{Int, IntResult, Sequence, SequenceResult, Word};
-use super::{Body, body, sequence};
+use super::{Body, body, infallible, sequence};
 use crate::bytecode::{FloatType, Operand, OutputOp, Reg, Type};
 use crate::runtime::task::Workspace;
-use crate::runtime::{Fault, Frame, Location, Site, Stop, Stream, Task};
+use crate::runtime::{Console, Fault, Frame, Location, Site, Stop, Stream, Task};
 use std::io::Write;
 
 #[derive(Clone, Copy)]
@@ -12,7 +12,6 @@ enum Printable {
     Bool(Location),
     Int(Int),
     Float(FloatType, Location),
-    String(Sequence),
 }
 
 impl Printable {
@@ -21,7 +20,7 @@ impl Printable {
             Type::Bool => Self::Bool(site.location(operand)),
             Type::Int(_) => Self::Int(Int::new(site, operand)),
             Type::Float(float) => Self::Float(float, site.location(operand)),
-            _ => Self::String(Sequence::new(site, operand)),
+            _ => unreachable!("a string is its own text"),
         }
     }
 
@@ -33,7 +32,6 @@ impl Printable {
             Self::Bool(location) => text.extend(if frame.read(location) == [0] { &b"false"[..] } else { b"true" }),
             Self::Int(int) => int.get(&frame).write_text(radix, text, scratch),
             Self::Float(float, location) => write_float(text, float, frame.read::<1>(location)[0]),
-            Self::String(string) => text.extend(string.bytes(&frame)),
         }
     }
 }
@@ -70,6 +68,10 @@ fn radix(task: &mut Task, frame: Frame, radix: Option<Word>) -> Result<u32, Faul
 }
 
 pub fn format(site: Site, dst: Reg, src: Operand, base: Option<Operand>) -> Body {
+    if *site.ty(src) == Type::String {
+        let (dst, src) = (SequenceResult::new(site, dst), Sequence::new(site, src));
+        return infallible(move |frame| dst.set(frame, src.get(frame)));
+    }
     let (dst, src, base) =
         (SequenceResult::new(site, dst), Printable::new(site, src), base.map(|it| Word::new(site, it)));
     body(move |task, frame| {
@@ -100,25 +102,29 @@ pub fn parse(site: Site, dst: Reg, ok: Reg, text: Operand, base: Option<Operand>
 
 pub fn output(site: Site, op: OutputOp, src: Operand) -> Body {
     let stream = if op == OutputOp::PrintError { Stream::Error } else { Stream::Output };
-    let ends_line = !matches!(op, OutputOp::Print | OutputOp::PrintError);
-    let data_string = (op == OutputOp::String && *site.ty(src) != Type::String).then(|| Word::new(site, src));
-    let src = Printable::new(site, src);
-    body(move |task, frame| {
-        match data_string.map(|number| number.get(frame)) {
-            Some(number) => choose_data_string(task, number)?,
-            None => src.write(&mut task.workspace, frame, 10),
-        }
-        task.workspace.text.extend(ends_line.then_some(b'\n'));
-        task.console.print(stream, &task.workspace.text).map_err(|error| task.stop(Stop::Output(error)))
-    })
-}
-
-/// Makes the data string with this number the workspace's text.
-fn choose_data_string(task: &mut Task, number: i128) -> Result<(), Fault> {
-    let strings = &task.image.module.strings;
-    let Some(string) = usize::try_from(number).ok().and_then(|number| strings.get(number)) else {
-        return Err(task.panic(format!("data string {number} is out of range for {} strings", strings.len())));
+    let ending: &[u8] = if matches!(op, OutputOp::Print | OutputOp::PrintError) { b"" } else { b"\n" };
+    let print = move |console: &mut Console, text: &[u8]| {
+        console.print(stream, text).and_then(|()| console.print(stream, ending))
     };
-    task.workspace.text.clone_from(string);
-    Ok(())
+    if *site.ty(src) == Type::String {
+        let string = Sequence::new(site, src);
+        body(move |task, frame| {
+            print(&mut task.console, string.bytes(&frame)).map_err(|error| task.stop(Stop::Output(error)))
+        })
+    } else if op == OutputOp::String {
+        let number = Word::new(site, src);
+        body(move |task, frame| {
+            let (number, strings) = (number.get(frame), &task.image.module.strings);
+            let Some(string) = usize::try_from(number).ok().and_then(|number| strings.get(number)) else {
+                return Err(task.panic(format!("data string {number} is out of range for {} strings", strings.len())));
+            };
+            print(&mut task.console, string).map_err(|error| task.stop(Stop::Output(error)))
+        })
+    } else {
+        let value = Printable::new(site, src);
+        body(move |task, frame| {
+            value.write(&mut task.workspace, frame, 10);
+            print(&mut task.console, &task.workspace.text).map_err(|error| task.stop(Stop::Output(error)))
+        })
+    }
 }
