@@ -20,8 +20,8 @@ struct Reach {
 }
 
 #[test]
-fn generated_programs_do_the_same_every_way() {
-    let reaches = for_each_seed(FAIR_SAMPLE as u64, |_, rng| compare_every_way(&generator::program(rng), rng));
+fn generated_programs_do_the_same_in_every_tier() {
+    let reaches = for_each_seed(FAIR_SAMPLE as u64, |_, rng| compare_tiers(rng));
     let count = |holds: fn(&Reach) -> bool| reaches.iter().filter(|&reach| holds(reach)).count();
     let (total, returned) = (reaches.len(), count(|reach| reach.returned));
     let (worked, switched) = (count(|reach| reach.printed_lines >= 100), count(|reach| reach.switched_in_a_loop));
@@ -36,46 +36,75 @@ fn generated_programs_do_the_same_every_way() {
     }
 }
 
-fn compare_every_way(source: &str, rng: &mut Rng) -> Reach {
-    let program = assemble(source);
-    let arguments = vec![b"12345".into(), b"-7".into()];
-    // A small stack keeps runaway recursion short, and its depth is part of the message.
-    let interpreter = Options { engine: Engine::Interpreter, arguments, stack_bytes: 1 << 17, ..Options::default() };
-    let reference = execute(&program, &interpreter);
-    let check = |way: &str, program: &Program, options: &Options| {
-        let execution = execute(program, options);
-        if let Some(difference) = first_difference(&reference, &execution) {
-            panic!("{source}\nThe program above differs {way}, with {options:?}\n{difference}");
-        }
-        execution
-    };
+/// With no compiling to wait for, this can try many more programs.
+#[test]
+fn generated_programs_survive_the_collector_and_round_trips() {
+    for_each_seed(150, |_, rng| {
+        let subject = Subject::new(rng);
+        let (source, program, interpreter) = (&subject.source, &subject.program, options(Engine::Interpreter));
+        subject.check("when it collects", program, collecting(interpreter.clone()));
 
-    let (bytes, text) = (program.to_bytes(), program.disassemble().to_string());
-    let decoded = Program::from_bytes("test.apasm", &bytes).unwrap_or_else(|error| panic!("{source}\n{error}"));
-    assert!(decoded.to_bytes() == bytes, "{source}\nThe bytes of the program above change when they are read");
-    check("after `from_bytes`", &decoded, &interpreter);
-    let reassembled = assemble(&text);
-    assert_eq!(reassembled.disassemble().to_string(), text, "the disassembly is not a fixed point");
-    check("after disassembly", &reassembled, &interpreter);
+        let bytes = program.to_bytes();
+        let decoded = Program::from_bytes("test.apasm", &bytes).unwrap_or_else(|error| panic!("{source}\n{error}"));
+        assert!(decoded.to_bytes() == bytes, "{source}\nThe bytes of the program above change when they are read");
+        subject.check("after `from_bytes`", &decoded, interpreter.clone());
 
-    let collecting = |options: &Options| Options { collect_at_every_allocation: true, ..options.clone() };
-    let jit = Options { engine: Engine::Jit, ..interpreter.clone() };
+        let text = program.disassemble().to_string();
+        let reassembled = assemble(&text);
+        assert_eq!(reassembled.disassemble().to_string(), text, "the disassembly is not a fixed point");
+        subject.check("after disassembly", &reassembled, interpreter);
+    });
+}
+
+fn compare_tiers(rng: &mut Rng) -> Reach {
+    let subject = Subject::new(rng);
+    let check = |way, options| subject.check(way, &subject.program, options);
     let mut eager = || {
         let (hot_calls, hot_back_edges) = (rng.pick(&[2, 3, 5, 20]), rng.pick(&[1, 1, 2, 2, 3, 7]));
-        Options { engine: Engine::Auto, hot_calls, hot_back_edges, ..interpreter.clone() }
+        Options { hot_calls, hot_back_edges, ..options(Engine::Auto) }
     };
-    check("when it collects", &program, &collecting(&interpreter));
-    let compiled = check("when compiled", &program, &jit);
+    let compiled = check("when compiled", options(Engine::Jit));
     assert!(compiled.functions.iter().any(|function| function.tier == Tier::Compiled) || !cfg!(jit));
-    check("when compiled code collects", &program, &collecting(&jit));
-    let switching = check("when it changes tier", &program, &collecting(&eager()));
-    let polling = check("when it is interruptible", &program, &Options { interrupt: Some(Arc::default()), ..eager() });
+    check("when compiled code collects", collecting(options(Engine::Jit)));
+    let switching = check("when it changes tier", collecting(eager()));
+    let polling = check("when it is interruptible", Options { interrupt: Some(Arc::default()), ..eager() });
     let mut tiers = switching.functions.iter().chain(&polling.functions).map(|function| function.tier);
-
     Reach {
-        returned: reference.outcome.is_ok(),
-        printed_lines: reference.output.lines().count(),
+        returned: subject.reference.outcome.is_ok(),
+        printed_lines: subject.reference.output.lines().count(),
         switched_in_a_loop: tiers.any(|tier| tier == Tier::CompiledLoop),
+    }
+}
+
+/// A small stack keeps runaway recursion short. Its depth is part of the message, so the tiers must agree on that too.
+fn options(engine: Engine) -> Options {
+    Options { engine, arguments: vec![b"12345".into(), b"-7".into()], stack_bytes: 1 << 17, ..Options::default() }
+}
+
+fn collecting(options: Options) -> Options {
+    Options { collect_at_every_allocation: true, ..options }
+}
+
+/// A program, and what the interpreter made of it.
+struct Subject {
+    source: String,
+    program: Program,
+    reference: Execution,
+}
+
+impl Subject {
+    fn new(rng: &mut Rng) -> Self {
+        let source = generator::program(rng);
+        let program = assemble(&source);
+        Self { reference: execute(&program, &options(Engine::Interpreter)), source, program }
+    }
+
+    fn check(&self, way: &str, program: &Program, options: Options) -> Execution {
+        let execution = execute(program, &options);
+        if let Some(difference) = first_difference(&self.reference, &execution) {
+            panic!("{}\nThe program above differs {way}, with {options:?}\n{difference}", self.source);
+        }
+        execution
     }
 }
 

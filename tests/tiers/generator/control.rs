@@ -97,8 +97,7 @@ impl Writer<'_> {
 
     /// Any function may call any, itself included.
     pub fn call_within_budget(&mut self) {
-        let may_call = |callee: &&Signature| self.signature.allocates || !callee.allocates;
-        let callees: Vec<_> = self.plan.functions.iter().filter(may_call).collect();
+        let callees: Vec<_> = self.plan.functions.iter().collect();
         let (callee, left, skip) = (self.rng.pick(&callees), self.load_temporary(BUDGET, &Shape::I64), &self.skip);
         emit!(self, "ble {left} 0 {skip}\nble depth 0 {skip}\nsub {left} {left} 1\nstore {BUDGET} {left}");
         emit!(self, "sub {left} depth 1");

@@ -44,6 +44,7 @@ impl<'a> Writer<'a> {
         let parameters: String = self.registers.iter().map(|(name, shape)| format!(", {name} {shape}")).collect();
         let results: Vec<_> = self.signature.results.iter().map(Shape::to_string).collect();
         let results = if results.is_empty() { String::new() } else { format!("({}) ", results.join(", ")) };
+        self.code += self.plan.on_entry;
         self.statements(4..=9);
         self.show_some_registers();
         self.return_values();

@@ -29,7 +29,8 @@ impl Writer<'_> {
     pub fn store(&mut self) {
         let place = self.place();
         if place.storage != Storage::String {
-            emit!(self, "store {} {}", place.text, self.operand(&place.shape));
+            let levels = self.rng.u32(..2);
+            emit!(self, "store {} {}", place.text, self.fresh(&place.shape, levels));
         }
     }
 
@@ -43,7 +44,7 @@ impl Writer<'_> {
 
     /// A random walk from a register or a global, with a guard before each step that could panic.
     fn place(&mut self) -> Place {
-        let mut place = match self.shape_where(|shape| !matches!(shape, Shape::Scalar(_)) || *shape == Shape::STRING) {
+        let mut place = match self.shape_where(Shape::has_parts) {
             Some(shape) if !self.rng.one_in(3) => {
                 Place { text: self.register(&shape), shape, storage: Storage::Register }
             }
@@ -106,36 +107,47 @@ impl Writer<'_> {
         measure
     }
 
-    /// Makes an object, fills it from the registers, and then puts it in one of them.
     pub fn allocate(&mut self) {
-        let Some(shape) = self.shape_where(|shape| matches!(shape, Shape::Pointer(_) | Shape::Slice(_))) else {
-            return;
+        let Some(shape) = self.shape_where(Shape::has_parts) else { return };
+        let value = self.fresh(&shape, 2);
+        emit!(self, "mov {} {value}", self.register(&shape));
+    }
+
+    /// A new value, with new parts for so many levels. Nothing else refers to them, so the collector has only one way
+    /// to find each.
+    fn fresh(&mut self, shape: &Shape, levels: u32) -> String {
+        if !shape.has_parts() || !self.signature.allocates || levels == 0 && *shape != Shape::STRING {
+            return self.operand(shape);
+        }
+        let value = self.temporary(shape);
+        let elements = |length: u32, element: &Shape| -> Vec<_> {
+            (0..length.min(3)).map(|index| (format!("{value}[{index}]"), element.clone(), levels - 1)).collect()
         };
-        let object = self.temporary(&shape);
-        let contents = match &shape {
+        let parts = match shape {
+            Shape::Scalar(_) => {
+                emit!(self, "format {value} {}", self.operand(&Shape::I64));
+                Vec::new()
+            }
             Shape::Pointer(target) => {
-                emit!(self, "new {object}");
-                match **target {
-                    Shape::Struct(number) => {
-                        let field = |(at, shape): (usize, &Shape)| (format!("{object}.field{at}"), shape.clone());
-                        self.plan.types.structs[number].iter().enumerate().map(field).collect()
-                    }
-                    _ => vec![(format!("*{object}"), (**target).clone())],
-                }
+                emit!(self, "new {value}");
+                vec![(format!("*{value}"), (**target).clone(), levels)]
             }
             Shape::Slice(element) => {
                 // The largest capacity is past the size classes of the heap.
                 let length = self.rng.u32(..4);
-                let capacity = if self.is_careless() { "1" } else { self.rng.pick(&["", "", "5", "1100"]) };
-                emit!(self, "make {object} {length} {capacity}");
-                (0..length).map(|index| (format!("{object}[{index}]"), (**element).clone())).collect()
+                emit!(self, "make {value} {length} {}", self.rng.pick(&["", "", "5", "1100"]));
+                elements(length, element)
             }
-            _ => unreachable!("it is a pointer or a slice"),
+            Shape::Array(length, element) => elements(*length, element),
+            Shape::Struct(number) => {
+                let field = |(at, field): (usize, &Shape)| (format!("{value}.field{at}"), field.clone(), levels - 1);
+                self.plan.types.structs[*number].iter().enumerate().map(field).collect()
+            }
         };
-        for (place, part) in contents {
-            emit!(self, "store {place} {}", self.operand(&part));
+        for (place, part, levels) in parts {
+            emit!(self, "store {place} {}", self.fresh(&part, levels));
         }
-        emit!(self, "mov {} {object}", self.register(&shape));
+        value
     }
 
     fn sequence_shape(&mut self) -> Shape {
@@ -148,7 +160,7 @@ impl Writer<'_> {
         let shape = self.sequence_shape();
         let (grown, head) = (self.register(&shape), self.operand(&shape));
         let (mnemonic, tail, sequences) = match &shape {
-            Shape::Slice(element) if !self.rng.one_in(3) => ("append", self.operand(element), 1),
+            Shape::Slice(element) if !self.rng.one_in(3) => ("append", self.fresh(element, 1), 1),
             _ => ("cat", self.operand(&shape), 2),
         };
         for sequence in &[&head, &tail][..sequences] {

@@ -1,7 +1,7 @@
 //! Writes random programs that are well typed, that end, and that print what they compute.
 //!
 //! Every loop has a counter that nothing else writes, and every call spends from a global budget. Whatever could
-//! panic is behind a test that skips it, but a few programs leave some of those tests out.
+//! panic is behind a test that skips it, but a few programs leave some of those tests out, and a few have a fuse.
 
 mod compute;
 mod control;
@@ -18,12 +18,17 @@ use types::{Shape, Types};
 /// The global that counts down the calls which a program may still make.
 const BUDGET: &str = "budget";
 
+/// Panics once it has run as often as the global `fuse` says: late, and under calls that have been compiled by then.
+const BURN_FUSE: &str = "load r9 fuse\nsub r9 r9 1\nstore fuse r9\ndiv r0 1 r9\n";
+
 /// What the functions of one program share.
 struct Plan {
     types: Types,
     globals: Vec<(String, Shape)>,
     functions: Vec<Signature>,
     may_panic: bool,
+    /// What every function starts with.
+    on_entry: &'static str,
 }
 
 /// Besides its parameters, a function first takes `depth`: how many more levels of calls it may make.
@@ -31,13 +36,13 @@ struct Signature {
     name: String,
     parameters: Vec<Shape>,
     results: Vec<Shape>,
-    /// The collector never runs under a function that does not allocate, so calls to it save no roots.
+    /// A call saves no roots if neither the function nor anything under it allocates.
     allocates: bool,
 }
 
 pub fn program(rng: &mut Rng) -> String {
     let plan = Plan::new(rng);
-    let mut source = format!("{}var {BUDGET} i64\n", plan.types.declarations());
+    let mut source = format!("{}var {BUDGET} i64\nvar fuse i64 = {}\n", plan.types.declarations(), rng.u32(5..60));
     for (name, shape) in &plan.globals {
         source += &format!("var {name} {shape}{}\n", plan.types.initializer(rng, shape));
     }
@@ -46,7 +51,10 @@ pub fn program(rng: &mut Rng) -> String {
     }
     let main = Signature { name: "main".into(), parameters: Vec::new(), results: Vec::new(), allocates: true };
     source += &Writer::new(&plan, rng, &main).main();
-    source + &show::functions(&plan.types) + control::RUNAWAY + "s0 = \"zero\"\ns1 = \"\\xff\\u00e9\\t\\\"one\\\"\"\n"
+    source
+        + &show::functions(&plan.types, plan.on_entry)
+        + control::RUNAWAY
+        + "s0 = \"zero\"\ns1 = \"\\xff\\u00e9\\t\\\"one\\\"\"\n"
 }
 
 impl Plan {
@@ -61,9 +69,9 @@ impl Plan {
                 let length = rng.pick(&lengths);
                 (0..length).map(|_| types.any(rng)).collect()
             });
-            Signature { name: format!("function{number}"), parameters, results, allocates: !rng.one_in(4) }
+            Signature { name: format!("function{number}"), parameters, results, allocates: !rng.one_in(3) }
         };
         let functions = (0..count).map(signature).collect();
-        Self { types, globals, functions, may_panic }
+        Self { types, globals, functions, may_panic, on_entry: if rng.one_in(8) { BURN_FUSE } else { "" } }
     }
 }

@@ -15,9 +15,10 @@ pub fn instructions(types: &Types, shape: &Shape, register: &str, depth: &str, s
     }
 }
 
-pub fn functions(types: &Types) -> String {
-    let function =
-        |(number, shape)| format!("show{number}(value {shape}, depth i64) {{\n{}end:\n}}\n", body(types, shape));
+pub fn functions(types: &Types, on_entry: &str) -> String {
+    let function = |(number, shape)| {
+        format!("show{number}(value {shape}, depth i64) {{\n{on_entry}{}end:\n}}\n", body(types, shape))
+    };
     types.composites.iter().enumerate().map(function).collect()
 }
 

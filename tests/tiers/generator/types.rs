@@ -23,6 +23,10 @@ impl Shape {
     pub const U8: Self = Self::Scalar(Type::Int(IntType::U8));
     pub const STRING: Self = Self::Scalar(Type::String);
 
+    pub fn has_parts(&self) -> bool {
+        !matches!(self, Self::Scalar(_)) || *self == Self::STRING
+    }
+
     pub fn pointer(&self) -> Self {
         Self::Pointer(self.clone().into())
     }
