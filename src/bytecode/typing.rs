@@ -4,6 +4,7 @@
 //! their types, and the disassembler finds the constants whose type it must spell out.
 
 use super::*;
+use crate::num::IntType;
 
 /// Where the types of a function's operands come from.
 pub trait Operands {
@@ -277,12 +278,14 @@ impl Rules<'_> {
         Ok(ty)
     }
 
-    /// Like [`Self::same`], but integers may differ.
+    /// Like [`Self::same`], but integers may differ, and a literal takes the widest of their types.
     fn mixed(&mut self, operands: &[Operand], kind: Kind) -> Checked {
-        let ty = self.leading(operands, kind)?;
-        if self.module.types[ty].as_int().is_none() {
+        let (types, ty) = (&self.module.types, self.leading(operands, kind)?);
+        if types[ty].as_int().is_none() {
             return self.same(operands, kind);
         }
+        let known = operands.iter().rev().filter_map(|&operand| self.operands.known(operand));
+        let ty = known.max_by_key(|&ty| types[ty].as_int().map(IntType::width)).unwrap_or(ty);
         operands.iter().try_for_each(|&operand| self.settle(operand, Some(ty), INTEGER).map(drop))?;
         Ok(ty)
     }

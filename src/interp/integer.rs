@@ -144,6 +144,39 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    /// An `i128` holds the exact result, but for the product of two `u64`s.
+    pub fn checked(&mut self, op: ArithmeticOp, dst: Reg, overflowed: Reg, lhs: Operand, rhs: Operand) -> Shortcut {
+        let (ty, signed) = (self.word_type(dst)?, [self.word_type(lhs)?.is_signed(), self.word_type(rhs)?.is_signed()]);
+        let count = self.site.constant_word(rhs).filter(|&count| count < 64);
+        require(matches!(
+            (op, count),
+            (ArithmeticOp::Add | ArithmeticOp::Sub | ArithmeticOp::Mul, _) | (ArithmeticOp::Shl, Some(_))
+        ))?;
+        let (dst, overflowed, lhs) = (self.site.slot(dst), self.site.slot(overflowed), self.slot(lhs));
+        let value = |word: u64, signed: bool| if signed { i128::from(word as i64) } else { word.into() };
+        with_source!(
+            self,
+            rhs,
+            with_wrap!(
+                ty,
+                wrap,
+                self.step(move |frame| {
+                    let (a, b) = (value(lhs.read(frame), signed[0]), value(rhs.read(frame), signed[1]));
+                    let (exact, is_huge) = match op {
+                        ArithmeticOp::Add => (a + b, false),
+                        ArithmeticOp::Sub => (a - b, false),
+                        ArithmeticOp::Mul => a.overflowing_mul(b),
+                        _ => (a << b, false),
+                    };
+                    let wrapped = wrap(exact as u64);
+                    frame.set(dst, wrapped);
+                    frame.set(overflowed, (is_huge || value(wrapped, ty.is_signed()) != exact).into());
+                })
+            )
+        );
+        Ok(())
+    }
+
     fn division(
         &mut self,
         dst: Reg,
@@ -279,12 +312,34 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    /// Where a field starts, if that is a constant and all of it is inside the whole.
+    fn field_position(&self, low_bit: Operand, field: IntType, whole: IntType) -> Result<u64, NoShortcut> {
+        self.site.constant_word(low_bit).filter(|&at| at <= (whole.width() - field.width()).into()).ok_or(NoShortcut)
+    }
+
     pub fn extract(&mut self, dst: Reg, src: Operand, low_bit: Operand) -> Shortcut {
-        let (ty, whole) = (self.word_type(dst)?, self.word_type(src)?);
-        let low_bit =
-            self.site.constant_word(low_bit).filter(|&low_bit| low_bit <= (whole.width() - ty.width()).into());
-        let low_bit = low_bit.ok_or(NoShortcut)?;
+        let ty = self.word_type(dst)?;
+        let low_bit = self.field_position(low_bit, ty, self.word_type(src)?)?;
         with_wrap!(ty, wrap, self.map(dst, src, move |word| wrap(word >> low_bit)));
+        Ok(())
+    }
+
+    pub fn insert(&mut self, dst: Reg, src: Operand, field: Operand, low_bit: Operand) -> Shortcut {
+        let (ty, field_type) = (self.word_type(dst)?, self.word_type(field)?);
+        let low_bit = self.field_position(low_bit, field_type, ty)?;
+        let mask = mask(field_type) << low_bit;
+        with_wrap!(
+            ty,
+            wrap,
+            self.binary(dst, src, field, move |word, field| wrap(word & !mask | field << low_bit & mask))
+        );
+        Ok(())
+    }
+
+    pub fn concat(&mut self, dst: Reg, high: Operand, low: Operand) -> Shortcut {
+        let (ty, low_type) = (self.word_type(dst)?, self.word_type(low)?);
+        let (low_bits, mask) = (low_type.width(), mask(low_type));
+        with_wrap!(ty, wrap, self.binary(dst, high, low, move |high, low| wrap(high << low_bits | low & mask)));
         Ok(())
     }
 }

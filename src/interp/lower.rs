@@ -98,6 +98,7 @@ impl Lowering<'_> {
 
             I::Arithmetic { op, dst, lhs, rhs } if is_float(lhs) => self.float_arithmetic(op, dst, lhs, rhs),
             I::Arithmetic { op, dst, lhs, rhs } => self.arithmetic(op, dst, lhs, rhs)?,
+            I::Checked { op, dst, overflowed, lhs, rhs } => self.checked(op, dst, overflowed, lhs, rhs)?,
             I::Unary { op, dst, src } if is_float(src) => self.float_unary(op, dst, src),
             I::Unary { op, dst, src } => self.unary(op, dst, src)?,
             I::Extreme { op, dst, lhs, rhs } if is_float(lhs) => self.float_extreme(op, dst, lhs, rhs),
@@ -107,6 +108,8 @@ impl Lowering<'_> {
             I::Permute { op, dst, src } => self.permute(op, dst, src)?,
             I::Count { op, dst, src } => self.count(op, dst, src)?,
             I::Extract { dst, src, low_bit } => self.extract(dst, src, low_bit)?,
+            I::Insert { dst, src, field, low_bit } => self.insert(dst, src, field, low_bit)?,
+            I::Concat { dst, high, low } => self.concat(dst, high, low)?,
             I::Compare { op, dst, lhs, rhs } => self.compare(op, lhs, rhs, site.slot(dst))?,
 
             I::Jump { target } => self.branch(target, |_| true),
@@ -131,10 +134,7 @@ impl Lowering<'_> {
                 }
             }
 
-            I::Checked { .. }
-            | I::Insert { .. }
-            | I::Concat { .. }
-            | I::Order { .. }
+            I::Order { .. }
             | I::Panic { .. }
             | I::Exit { .. }
             | I::New { .. }

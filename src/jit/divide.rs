@@ -1,50 +1,14 @@
-//! Division, square roots and greatest common divisors of single words, and the rounding that the first two share.
+//! Division, square roots and greatest common divisors of single words.
 
 use super::integer::{limbs_needed, require};
 use super::limbs::{Int, Shape};
 use super::translate::{Inline, Translator};
-use crate::num::{IntType, Overflow, Rounding, Tail};
+use crate::num::{IntType, Overflow, Rounding};
 use crate::runtime::FaultKind;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{BlockArg, InstBuilder, Value, types};
 
-/// The number library's rounding decision as a truth table, indexed by tail, sign and parity.
-fn decision_table(rounding: Rounding) -> u64 {
-    let increments = |row: usize| rounding.increments(Tail::ALL[row >> 2], row & 2 != 0, row & 1 != 0);
-    (0..16).map(|row| u64::from(increments(row)) << row).sum()
-}
-
 impl Translator<'_> {
-    /// The sum of some flags, as a word.
-    fn count_flags(&mut self, flags: &[Value]) -> Value {
-        let count = flags.iter().copied().reduce(|sum, flag| self.ins().iadd(sum, flag)).expect("there is a flag");
-        self.ins().uextend(types::I64, count)
-    }
-
-    /// The [`Tail`] that `remainder / divisor` is.
-    pub fn tail(&mut self, remainder: Value, divisor: Value) -> Value {
-        let rest = self.ins().isub(divisor, remainder);
-        let flags = [
-            self.test(IntCC::NotEqual, remainder, 0),
-            self.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, remainder, rest),
-            self.ins().icmp(IntCC::UnsignedGreaterThan, remainder, rest),
-        ];
-        self.count_flags(&flags)
-    }
-
-    /// 1 if a truncated magnitude must grow, and otherwise 0.
-    pub fn increment(&mut self, rounding: Rounding, magnitude: Value, tail: Value, is_negative: Value) -> Value {
-        let table = match decision_table(rounding) {
-            0 => return self.word(0),
-            table => self.word(table),
-        };
-        let sign = self.ins().uextend(types::I64, is_negative);
-        let parts = [self.shifted_left(tail, 2), self.shifted_left(sign, 1), self.masked(magnitude, 1)];
-        let row = parts.into_iter().reduce(|row, part| self.ins().bor(row, part)).expect("there are three");
-        let decision = self.ins().ushr(table, row);
-        self.masked(decision, 1)
-    }
-
     /// A magnitude with a sign, in as many limbs as fitting it into `ty` will look at.
     pub fn with_sign(&mut self, magnitude: &Int, is_negative: Value, ty: IntType) -> Int {
         let shape = Shape { width: magnitude.shape.width + 1, signed: true };

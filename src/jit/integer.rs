@@ -77,7 +77,12 @@ impl Translator<'_> {
                 require(limbs_needed(shape, ty) <= MAX_LIMBS)?;
                 Ok(Int { limbs: self.multiply(&a, &b, limbs_needed(shape, ty)), shape })
             }
-            ArithmeticOp::Div => self.divide(&a, &b, ty).map(|(quotient, _)| quotient),
+            ArithmeticOp::Div => match self.small_constant(rhs) {
+                Some(power @ 2..) if power.count_ones() == 1 => {
+                    Ok(self.shift_right_rounded(&a, power.ilog2(), ty.rounding()))
+                }
+                _ => self.divide(&a, &b, ty).map(|(quotient, _)| quotient),
+            },
             ArithmeticOp::Rem => self.divide(&a, &b, ty).map(|(_, remainder)| remainder),
             ArithmeticOp::Gcd => self.gcd(&a, &b),
             ArithmeticOp::Shl => self.shift_left(&a, rhs, ty),

@@ -16,6 +16,7 @@ mod native;
 mod peeling;
 mod place;
 mod registers;
+mod rounding;
 mod translate;
 
 use crate::bytecode::{FunctionId, Label, Table};

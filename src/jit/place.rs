@@ -17,6 +17,13 @@ enum Reached {
     Memory(Memory),
 }
 
+/// One side of a check.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Bound {
+    Constant(u64),
+    Value(Value),
+}
+
 /// The type in which an integer of under a word lies in memory, and whether it is signed.
 fn narrow_type(packing: Packing, class: Class) -> Option<(ir::Type, bool)> {
     match (packing, class) {
@@ -82,8 +89,7 @@ impl Translator<'_> {
             reached = Reached::Memory(match (hop, reached) {
                 (Hop::Offset(bytes), Reached::Memory(memory)) => memory.plus(bytes),
                 (Hop::Array { index, length, stride_bytes }, Reached::Memory(memory)) => {
-                    let length = self.word(length.into());
-                    self.element(memory, index, length, stride_bytes)
+                    self.element(memory, index, Bound::Constant(length.into()), stride_bytes)
                 }
                 (Hop::Offset(_) | Hop::Array { .. }, Reached::Register(_)) => unreachable!("aggregates stay in memory"),
                 (Hop::Pointer, _) => {
@@ -93,7 +99,7 @@ impl Translator<'_> {
                 }
                 (Hop::Slice { index, stride_bytes }, _) => {
                     let (base, length) = (self.word_at(reached, 0), self.word_at(reached, 1));
-                    self.element(Memory { base, offset: 0 }, index, length, stride_bytes)
+                    self.element(Memory { base, offset: 0 }, index, Bound::Value(length), stride_bytes)
                 }
             });
         }
@@ -108,14 +114,22 @@ impl Translator<'_> {
     }
 
     fn check_not_nil(&mut self, pointer: Value) {
-        let is_nil = self.test(IntCC::Equal, pointer, 0);
-        self.fault_if(is_nil, FaultKind::NilPointer);
+        if self.proven_below.insert((Bound::Constant(0), Bound::Value(pointer))) {
+            let is_nil = self.test(IntCC::Equal, pointer, 0);
+            self.fault_if(is_nil, FaultKind::NilPointer);
+        }
     }
 
-    fn element(&mut self, first: Memory, index: Operand, length: Value, stride_bytes: u32) -> Memory {
-        let (kind, index) = (FaultKind::for_index(self.site.int_type(index).is_signed()), self.read_word(index));
-        let is_outside = self.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, length);
-        self.index_fault_if(is_outside, kind, index, length);
+    fn element(&mut self, first: Memory, index: Operand, bound: Bound, stride_bytes: u32) -> Memory {
+        let (ty, index) = (self.site.int_type(index), self.read_word(index));
+        let (length, is_always_inside) = match bound {
+            Bound::Constant(length) => (self.word(length), !ty.is_signed() && length.unbounded_shr(ty.width()) > 0),
+            Bound::Value(length) => (length, false),
+        };
+        if !is_always_inside && self.proven_below.insert((Bound::Value(index), bound)) {
+            let is_outside = self.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, length);
+            self.index_fault_if(is_outside, FaultKind::for_index(ty.is_signed()), index, length);
+        }
         Memory { base: self.advance(first.base, index, stride_bytes), ..first }
     }
 

@@ -2,6 +2,7 @@
 
 use super::convention::Convention;
 use super::peeling::{Peeling, Version};
+use super::place::Bound;
 use super::{Environment, MAX_IR_INSTRUCTIONS, failed, too_large};
 use crate::bytecode::{FunctionId, Instruction, Label, MeasureOp, Operand, Reg, Table, Truth, Type};
 use crate::runtime::{Address, CompileError, Routine, Site, Slot, Status};
@@ -37,6 +38,8 @@ pub struct Translator<'a> {
     pub variables: Table<Reg, Vec<Variable>>,
     /// Returns the status of a fault that is already recorded.
     pub faulted: Block,
+    /// Pairs of values of which the first is known to be below the second, as words, in the code since the last label.
+    pub proven_below: FxHashSet<(Bound, Bound)>,
     host_call_conv: CallConv,
     peeling: Peeling,
     version: Version,
@@ -88,6 +91,7 @@ impl<'a> Translator<'a> {
             frame: parameters[1],
             variables: Table::default(),
             faulted,
+            proven_below: FxHashSet::default(),
             host_call_conv,
             peeling: Peeling::default(),
             version: Version::default(),
@@ -138,6 +142,7 @@ impl<'a> Translator<'a> {
         while let Some(((version, start), block)) = self.untranslated.pop_first() {
             self.builder.switch_to_block(block);
             self.version = version;
+            self.proven_below.clear();
             for label in (start.0..).map(Label) {
                 if label != start && targets.contains(&label) {
                     self.jump(label);
