@@ -2,7 +2,67 @@
 
 use thiserror::Error;
 
-use super::{IntType, MAX_WIDTH};
+use super::{IntType, MAX_BIG_BITS, MAX_PRECISION, MAX_WIDTH};
+
+/// Why an operation on numbers has no result.
+#[derive(Clone, PartialEq, Eq, Debug, Error)]
+#[non_exhaustive]
+pub enum NumberError {
+    /// The result is outside the range of a type that traps.
+    #[error("overflow")]
+    Overflow,
+    /// The divisor was zero.
+    #[error("{DivisionByZero}")]
+    DivisionByZero,
+    /// A square root was asked of a negative number.
+    #[error("{NegativeRoot}")]
+    NegativeRoot,
+    /// The result is a NaN, and the type has none or traps.
+    #[error("invalid operation: the result is not a number")]
+    Invalid,
+    /// The result is an infinity, and the type has no bounds to stand for it.
+    #[error("the result is infinite")]
+    Infinite,
+    /// The result is irrational, and the type does not round.
+    #[error("the result is irrational")]
+    Irrational,
+    /// The result, or a step on the way to it, needs more than [`MAX_BIG_BITS`].
+    #[error("number too large: the limit is {MAX_BIG_BITS} bits")]
+    TooLarge,
+    /// No [`BigFloat`](super::BigFloat) has this precision.
+    #[error("a precision of {0} bits is outside 1 to {MAX_PRECISION}")]
+    Precision(u32),
+    /// The modulus was zero.
+    #[error("the modulus is zero")]
+    ZeroModulus,
+    /// The number and the modulus have a common factor.
+    #[error("no inverse: the number and the modulus have a common factor")]
+    NoInverse,
+    /// An operand or a text had to be an integer, and was not.
+    #[error("not an integer")]
+    NotInteger,
+    /// A text stands for a number that the type cannot hold.
+    #[error("value out of range")]
+    OutOfRange,
+    /// A text is not a number.
+    #[error(transparent)]
+    Syntax(#[from] ParseIntError),
+    /// The radix is outside 2 to 36.
+    #[error(transparent)]
+    InvalidRadix(#[from] InvalidRadix),
+}
+
+impl From<DivisionByZero> for NumberError {
+    fn from(_: DivisionByZero) -> Self {
+        Self::DivisionByZero
+    }
+}
+
+impl From<NegativeRoot> for NumberError {
+    fn from(_: NegativeRoot) -> Self {
+        Self::NegativeRoot
+    }
+}
 
 /// The divisor was zero.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Error)]

@@ -4,6 +4,7 @@
 //! [`IntType`] computes on limbs that the caller owns: each operation finds the exact result and fits it once, by the
 //! type's [`Rounding`] and then its [`Overflow`] mode.
 
+mod big;
 mod error;
 mod int_ref;
 mod int_type;
@@ -14,7 +15,8 @@ mod modes;
 mod owned;
 mod scratch;
 
-pub use error::{DivisionByZero, InvalidRadix, NegativeRoot, ParseIntError, WidthError};
+pub use big::{BigFloat, BigFloatRef, BigInt, BigIntRef, BigRat, BigRatRef, MAX_BIG_BITS, MAX_PRECISION};
+pub use error::{DivisionByZero, InvalidRadix, NegativeRoot, NumberError, ParseIntError, WidthError};
 pub use int_ref::IntRef;
 pub use int_type::IntType;
 pub use modes::{Overflow, Rounding, Tail};

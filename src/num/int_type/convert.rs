@@ -48,7 +48,7 @@ impl IntType {
 }
 
 /// Whether the text is negative, and its digits, which are all valid.
-fn sign_and_digits(text: &[u8], radix: u32) -> Result<(bool, &[u8]), ParseIntError> {
+pub fn sign_and_digits(text: &[u8], radix: u32) -> Result<(bool, &[u8]), ParseIntError> {
     InvalidRadix::check(radix)?;
     let (negative, digits) = match text {
         [sign @ (b'+' | b'-'), digits @ ..] => (*sign == b'-', digits),

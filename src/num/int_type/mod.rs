@@ -11,6 +11,8 @@ mod tests;
 
 use std::fmt;
 
+pub(super) use convert::sign_and_digits;
+
 use super::{IntRef, MAX_WIDTH, Overflow, Rounding, kernel};
 
 /// An integer type: a width, a signedness, and the modes that fit an exact result into them.

@@ -11,3 +11,4 @@ mod tests;
 
 pub use ap_int::ApInt;
 pub use aps_int::ApsInt;
+pub(super) use limbs::with_scratch;
