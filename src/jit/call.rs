@@ -10,7 +10,7 @@ use cranelift_codegen::ir::{Block, BlockArg, Inst, InstBuilder, MemFlagsData, Va
 use std::mem::offset_of;
 
 /// Splits a flat list of machine values among the values that they make up.
-fn split<'a>(mut flat: &'a [Value], classes: &'a [Class]) -> impl Iterator<Item = &'a [Value]> {
+pub fn split<'a>(mut flat: &'a [Value], classes: &'a [Class]) -> impl Iterator<Item = &'a [Value]> {
     classes.iter().map(move |class| flat.split_off(..class.parts().len()).expect("the signature has them all"))
 }
 
@@ -24,14 +24,41 @@ impl Translator<'_> {
 
     pub fn return_values(&mut self, values: &[Operand]) {
         let mut returned = vec![self.status(Status::Returned)];
-        let classes = self.convention.results.clone();
+        returned.extend(self.pass_results(values, &self.convention.results.clone()));
+        self.ins().return_(&returned);
+    }
+
+    /// Puts in the frame the results that travel there, and returns the parts of the others.
+    pub fn pass_results(&mut self, values: &[Operand], classes: &[Class]) -> Vec<Value> {
+        let mut parts = Vec::new();
         for ((&value, &slot), class) in values.iter().zip(&self.site.frame().results).zip(classes) {
             match class {
                 Class::Memory => self.put(slot, value),
-                _ => returned.extend(self.read(value)),
+                _ => parts.extend(self.read(value)),
             }
         }
-        self.ins().return_(&returned);
+        parts
+    }
+
+    /// A result with no parts is in its slot.
+    pub fn receive_results<'v>(
+        &mut self,
+        results: &[Reg],
+        slots: impl Iterator<Item = Slot>,
+        parts: impl Iterator<Item = &'v [Value]>,
+    ) {
+        for ((&reg, slot), parts) in results.iter().zip(slots).zip(parts) {
+            if parts.is_empty() { self.take(reg, slot) } else { self.write(reg, parts) }
+        }
+    }
+
+    /// Shows the collector what it will need, and returns the callee's frame.
+    pub fn prepare_call(&mut self, callee: FunctionId) -> Value {
+        if self.site.image.functions[callee].may_collect {
+            self.spill_roots();
+            self.write_position();
+        }
+        self.plus(self.frame, self.site.frame().size_bytes.into())
     }
 
     /// The whole of an adapter: it moves the arguments from the frame into registers, and the results back.
@@ -42,7 +69,7 @@ impl Translator<'_> {
         for (&slot, &class) in layout.registers.values().zip(&convention.parameters) {
             passed.extend(self.get(slot, class));
         }
-        let body = self.own_body.expect("an adapter has a body to call");
+        let (_, body) = self.own_body.expect("an adapter has a body to call");
         let call = self.ins().call(body, &passed);
         let returned = self.builder.inst_results(call).to_vec();
         for (&slot, parts) in layout.results.iter().zip(split(&returned[1..], &convention.results)) {
@@ -58,11 +85,7 @@ impl Translator<'_> {
         let parameter_slots = || image.frame.registers.values().map(in_callee);
         let result_slots = || image.frame.results.iter().map(in_callee);
 
-        if image.may_collect {
-            self.spill_roots();
-            self.write_position();
-        }
-        let frame = self.address_of(self.in_frame(in_callee(&Slot::POSITION)));
+        let frame = self.prepare_call(callee);
         let mut passed = vec![self.task, frame];
         for ((&argument, slot), class) in arguments.iter().zip(parameter_slots()).zip(&convention.parameters) {
             match class {
@@ -75,7 +98,7 @@ impl Translator<'_> {
         let finish = |this: &mut Self, returned: &[Value]| {
             this.ins().jump(done, &returned.iter().copied().map(BlockArg::Value).collect::<Vec<_>>());
         };
-        self.check_stacks(frame, image.extent_bytes, slow);
+        self.check_stacks(frame, callee, slow);
         let call = self.call_body(callee, &convention, &passed, slow);
         let returned = self.builder.inst_results(call).to_vec();
         self.unlikely(returned[0], Self::unwind);
@@ -97,19 +120,22 @@ impl Translator<'_> {
         let parts = convention.results.iter().flat_map(|class| class.parts());
         let returned: Vec<_> = parts.map(|ty| self.builder.append_block_param(done, ty)).collect();
         self.continue_in(done);
-        for ((&reg, slot), parts) in results.iter().zip(result_slots()).zip(split(&returned, &convention.results)) {
-            if parts.is_empty() { self.take(reg, slot) } else { self.write(reg, parts) }
-        }
+        self.receive_results(results, result_slots(), split(&returned, &convention.results));
     }
 
     fn mark_cold(&mut self) {
         self.builder.set_cold_block(self.builder.current_block().expect("a block is open"));
     }
 
+    pub fn overflows_stack(&mut self, frame: Value, callee: FunctionId) -> Value {
+        let end = self.plus(frame, self.site.image.functions[callee].extent_bytes.into());
+        let limit = self.task_constant(offset_of!(Task, stack_end));
+        self.ins().icmp(IntCC::UnsignedGreaterThan, end, limit)
+    }
+
     /// Leaves for `slow` unless both the task's stack and the machine's have room for the callee.
-    fn check_stacks(&mut self, frame: Value, extent_bytes: u32, slow: Block) {
-        let (end, limit) = (self.plus(frame, extent_bytes.into()), self.task_constant(offset_of!(Task, stack_end)));
-        let overflows = self.ins().icmp(IntCC::UnsignedGreaterThan, end, limit);
+    fn check_stacks(&mut self, frame: Value, callee: FunctionId, slow: Block) {
+        let overflows = self.overflows_stack(frame, callee);
         self.divert_if(overflows, slow);
         let (pointer, limit) =
             (self.ins().get_stack_pointer(types::I64), self.task_constant(offset_of!(Task, native_stack_limit)));
@@ -119,7 +145,7 @@ impl Translator<'_> {
 
     /// Calls the callee's compiled body, or leaves for `slow` while it has none.
     fn call_body(&mut self, callee: FunctionId, convention: &Convention, passed: &[Value], slow: Block) -> Inst {
-        if let Some(body) = self.own_body.filter(|_| callee == self.site.position.function) {
+        if let Some((_, body)) = self.own_body.filter(|&(own, _)| own == callee) {
             return self.ins().call(body, passed);
         }
         let cell = &self.environment.bodies[callee];

@@ -10,6 +10,7 @@ mod control;
 mod convention;
 mod divide;
 mod float;
+mod inlining;
 mod integer;
 mod limbs;
 mod native;
@@ -74,12 +75,12 @@ impl Jit {
 
     fn compile_unguarded(&mut self, function: FunctionId, header: Option<Label>) -> Result<Compiled, CompileError> {
         let mut memory = CodeMemory::new(self.new_module()?);
-        let body = self.define(memory.module(), function, header.map_or(Entry::Call, Entry::Loop))?;
+        let (body, inlined) = self.define(memory.module(), function, header.map_or(Entry::Call, Entry::Loop))?;
         let code_bytes = self.context.compiled_code().map_or(0, |code| code.code_buffer().len());
         let listing = self.dump.map(|dump| self.listing(dump, function, header));
         let entry = match header {
             Some(_) => body,
-            None => self.define(memory.module(), function, Entry::Adapter(body))?,
+            None => self.define(memory.module(), function, Entry::Adapter(body))?.0,
         };
         let entry = memory
             .finalize(entry)
@@ -89,19 +90,25 @@ impl Jit {
             self.environment.bodies[function].set(body.expose_provenance());
         }
         self.code.push(memory);
-        Ok(Compiled { entry, code_bytes, listing })
+        Ok(Compiled { entry, code_bytes, inlined, listing })
     }
 
-    fn define(&mut self, module: &mut JITModule, function: FunctionId, entry: Entry) -> Result<FuncId, CompileError> {
+    fn define(
+        &mut self,
+        module: &mut JITModule,
+        function: FunctionId,
+        entry: Entry,
+    ) -> Result<(FuncId, Vec<FunctionId>), CompileError> {
         self.context = Context::new();
         self.context.set_disasm(self.dump == Some(Dump::Asm));
-        let id = Translator::translate(&mut self.environment, module, &mut self.context.func, function, entry)?;
+        let (id, inlined) =
+            Translator::translate(&mut self.environment, module, &mut self.context.func, function, entry)?;
         module.define_function(id, &mut self.context).map_err(failed)?;
         let frame = self.context.compiled_code().and_then(|code| code.buffer.frame_layout());
         if frame.is_some_and(|frame| frame.frame_to_fp_offset > MAX_NATIVE_FRAME_BYTES) {
             return Err(too_large());
         }
-        Ok(id)
+        Ok((id, inlined))
     }
 
     fn listing(&self, dump: Dump, function: FunctionId, header: Option<Label>) -> String {

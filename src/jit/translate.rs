@@ -3,8 +3,8 @@
 use super::convention::Convention;
 use super::peeling::{Peeling, Version};
 use super::place::Bound;
-use super::{Environment, MAX_IR_INSTRUCTIONS, failed, too_large};
-use crate::bytecode::{FunctionId, Instruction, Label, MeasureOp, Operand, Reg, Table, Truth, Type};
+use super::{Environment, MAX_IR_INSTRUCTIONS, failed, inlining, too_large};
+use crate::bytecode::{Function, FunctionId, Instruction, Label, MeasureOp, Operand, Reg, Table, Truth, Type};
 use crate::runtime::{Address, CompileError, Routine, Site, Slot, Status};
 use cranelift_codegen::ir::{self, AbiParam, Block, FuncRef, InstBuilder, Signature, Value, types};
 use cranelift_codegen::isa::CallConv;
@@ -32,7 +32,7 @@ pub struct Translator<'a> {
     pub site: Site<'a>,
     pub convention: Convention,
     /// The function's body, if it is part of this compilation and so can be called directly.
-    pub own_body: Option<FuncRef>,
+    pub own_body: Option<(FunctionId, FuncRef)>,
     pub task: Value,
     pub frame: Value,
     pub variables: Table<Reg, Vec<Variable>>,
@@ -40,11 +40,27 @@ pub struct Translator<'a> {
     pub faulted: Block,
     /// Pairs of values of which the first is known to be below the second, as words, in the code since the last label.
     pub proven_below: FxHashSet<(Bound, Bound)>,
+    pub walk: Walk,
+    /// The functions that have been inlined, and where each of those that are open returns to.
+    pub inlined: Vec<FunctionId>,
+    pub inlined_returns: Vec<Block>,
     host_call_conv: CallConv,
+}
+
+/// The progress through one function's code.
+pub struct Walk {
+    pub in_loops: Table<Label, bool>,
     peeling: Peeling,
     version: Version,
     blocks: BTreeMap<(Version, Label), Block>,
     untranslated: BTreeMap<(Version, Label), Block>,
+}
+
+impl Walk {
+    pub fn new(function: &Function) -> Self {
+        let (peeling, version, blocks, untranslated) = Default::default();
+        Self { in_loops: inlining::in_loops(function), peeling, version, blocks, untranslated }
+    }
 }
 
 /// Says that an instruction is not done inline, and needs its routine. Nothing with an effect has been emitted.
@@ -59,7 +75,7 @@ impl<'a> Translator<'a> {
 
         function: FunctionId,
         entry: Entry,
-    ) -> Result<FuncId, CompileError> {
+    ) -> Result<(FuncId, Vec<FunctionId>), CompileError> {
         let (image, host_call_conv) = (environment.image.clone(), module.isa().default_call_conv());
         let site = Site::entry(&image, function);
         let convention = match entry {
@@ -69,8 +85,8 @@ impl<'a> Translator<'a> {
         output.signature = convention.signature();
         let id = module.declare_anonymous_function(&output.signature).map_err(failed)?;
         let own_body = match entry {
-            Entry::Call => Some(module.declare_func_in_func(id, output)),
-            Entry::Adapter(body) => Some(module.declare_func_in_func(body, output)),
+            Entry::Call => Some((function, module.declare_func_in_func(id, output))),
+            Entry::Adapter(body) => Some((function, module.declare_func_in_func(body, output))),
             Entry::Loop(_) => None,
         };
 
@@ -93,30 +109,37 @@ impl<'a> Translator<'a> {
             faulted,
             proven_below: FxHashSet::default(),
             host_call_conv,
-            peeling: Peeling::default(),
-            version: Version::default(),
-            blocks: BTreeMap::new(),
-            untranslated: BTreeMap::new(),
+            walk: Walk::new(site.function()),
+            inlined: Vec::new(),
+            inlined_returns: Vec::new(),
         };
         match entry {
             Entry::Call => translator.enter_by_call(&parameters[2..]),
             Entry::Adapter(_) => translator.adapt(),
             Entry::Loop(header) => translator.enter_loop(header),
         }
-        translator.translate_blocks()?;
+        translator.translate_blocks();
+        if translator.is_too_large() {
+            return Err(too_large());
+        }
         translator.finish_faulted_block();
         translator.builder.seal_all_blocks();
         translator.builder.finalize(module.target_config());
-        Ok(id)
+        Ok((id, translator.inlined))
     }
 
     fn enter_by_call(&mut self, passed: &[Value]) {
         self.declare_variables();
         self.receive_parameters(passed);
+        self.poll();
+        self.start();
+    }
+
+    /// Goes to the first instruction, once the parameters have their values.
+    pub fn start(&mut self) {
         for reg in self.site.image.registers_to_zero(self.site.position.function) {
             self.zero(reg);
         }
-        self.poll();
         self.jump(Label(0));
     }
 
@@ -126,22 +149,31 @@ impl<'a> Translator<'a> {
         for reg in liveness.expect("a function without it is not compiled").at(header).iter() {
             self.reload(reg);
         }
-        self.peeling = Peeling::around(self.site.function(), header);
+        self.walk.peeling = Peeling::around(self.site.function(), header);
         self.jump(header);
     }
 
     /// The block for a label, which will be translated later if it is new.
     pub fn block_at(&mut self, label: Label) -> Block {
-        let key = (self.peeling.version_at(self.version, label), label);
-        *self.blocks.entry(key).or_insert_with(|| *self.untranslated.entry(key).or_insert(self.builder.create_block()))
+        let key = (self.walk.peeling.version_at(self.walk.version, label), label);
+        *self
+            .walk
+            .blocks
+            .entry(key)
+            .or_insert_with(|| *self.walk.untranslated.entry(key).or_insert(self.builder.create_block()))
     }
 
-    fn translate_blocks(&mut self) -> Result<(), CompileError> {
+    fn is_too_large(&self) -> bool {
+        self.builder.func.dfg.num_insts() > MAX_IR_INSTRUCTIONS
+    }
+
+    /// Gives up, leaving the IR unfinished, once it is too large.
+    pub fn translate_blocks(&mut self) {
         let code = &self.site.function().code;
         let targets: FxHashSet<_> = code.values().filter_map(Instruction::target).collect();
-        while let Some(((version, start), block)) = self.untranslated.pop_first() {
+        while let Some(((version, start), block)) = self.walk.untranslated.pop_first() {
             self.builder.switch_to_block(block);
-            self.version = version;
+            self.walk.version = version;
             self.proven_below.clear();
             for label in (start.0..).map(Label) {
                 if label != start && targets.contains(&label) {
@@ -152,15 +184,14 @@ impl<'a> Translator<'a> {
                 if let Err(NotInline) = self.inline() {
                     self.routine();
                 }
-                if self.builder.func.dfg.num_insts() > MAX_IR_INSTRUCTIONS {
-                    return Err(too_large());
+                if self.is_too_large() && self.inlined_returns.is_empty() {
+                    return;
                 }
                 if !code[label].falls_through() {
                     break;
                 }
             }
         }
-        Ok(())
     }
 
     fn inline(&mut self) -> Inline {
@@ -212,8 +243,14 @@ impl<'a> Translator<'a> {
                 let condition = self.read_word(condition);
                 self.branch(condition, op == Truth::True, target);
             }
+            I::Call { ref results, callee, ref arguments } if self.should_inline(callee) => {
+                self.inline_call(results, callee, arguments)
+            }
             I::Call { ref results, callee, ref arguments } => self.call(results, callee, arguments),
-            I::Return { ref values } => self.return_values(values),
+            I::Return { ref values } => match self.inlined_returns.last() {
+                Some(&done) => self.return_inlined(values, done),
+                None => self.return_values(values),
+            },
             I::Panic { .. } | I::Exit { .. } => self.failing_routine(),
 
             I::Load { dst, ref place } => self.load(dst, place),

@@ -31,6 +31,8 @@ pub trait Compiler {
 pub struct Compiled {
     pub entry: NativeEntry,
     pub code_bytes: usize,
+    /// The functions of which the code has a copy.
+    pub inlined: Vec<FunctionId>,
     pub listing: Option<String>,
 }
 

@@ -50,6 +50,8 @@ pub enum Tier {
     /// Not at all.
     #[default]
     Interpreted,
+    /// As a part of the loops that call it.
+    Inlined,
     /// From a hot loop on, which was entered in mid-run.
     CompiledLoop,
     /// From its entry.

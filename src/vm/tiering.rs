@@ -124,13 +124,16 @@ impl Compilations {
         let compiled = self.compiler.compile(function, header);
         record.compile_time += start.elapsed();
         match compiled {
-            Ok(Compiled { entry, code_bytes, listing }) => {
+            Ok(Compiled { entry, code_bytes, inlined, listing }) => {
                 if let Some(listing) = listing {
                     let _ = task.console.print(Stream::Error, listing.as_bytes());
                 }
                 record.tier = record.tier.max(if header.is_some() { Tier::CompiledLoop } else { Tier::Compiled });
                 record.code_bytes += code_bytes;
                 record.entries.insert(header, entry);
+                for callee in inlined {
+                    self.functions[callee].tier = self.functions[callee].tier.max(Tier::Inlined);
+                }
                 return Some(entry);
             }
             Err(CompileError::Function(reason)) => record.error = Some(reason),

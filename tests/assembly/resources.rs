@@ -38,7 +38,7 @@ fn hot_code_moves_to_the_jit_and_cold_code_does_not() {
             tiers(Engine::Auto),
             [(Tier::Interpreted, 1, 0), (Tier::Compiled, 5000, 0), (Tier::CompiledLoop, 1, 5000)]
         );
-        assert_eq!(tiers(Engine::Jit), [(Tier::Compiled, 1, 0); 3]);
+        assert_eq!(tiers(Engine::Jit), [(Tier::Compiled, 1, 0), (Tier::Inlined, 0, 0), (Tier::Compiled, 1, 0)]);
     } else {
         assert_eq!([tiers(Engine::Auto), tiers(Engine::Jit)], [interpreted; 2]);
     }
