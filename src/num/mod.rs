@@ -6,6 +6,7 @@
 
 mod big;
 mod error;
+mod flags;
 mod int_ref;
 mod int_type;
 pub(crate) mod kernel;
@@ -13,15 +14,20 @@ pub(crate) mod kernel;
 mod model;
 mod modes;
 mod owned;
+mod rule;
 mod scratch;
+mod types;
 
 pub use big::{BigFloat, BigFloatRef, BigInt, BigIntRef, BigRat, BigRatRef, MAX_BIG_BITS, MAX_PRECISION};
 pub use error::{DivisionByZero, InvalidRadix, NegativeRoot, NumberError, ParseIntError, WidthError};
+pub use flags::Flags;
 pub use int_ref::IntRef;
 pub use int_type::IntType;
 pub use modes::{Overflow, Rounding, Tail};
 pub use owned::{ApInt, ApsInt};
+pub use rule::{Context, NumberMut, NumberRef};
 pub use scratch::Scratch;
+pub use types::{FixedType, FloatFormat, FloatType, NumberType, ParseTypeError, Specials};
 
 /// The greatest width of an integer, in bits.
 pub const MAX_WIDTH: u32 = 1 << 20;

@@ -66,7 +66,7 @@ pub trait Exact: Clone + Ord + Debug {
             Rounding::Down => false,
             Rounding::Up => true,
             Rounding::AwayFromZero => positive,
-            Rounding::NearestEven => nearest(self.bit(0)),
+            Rounding::NearestEven | Rounding::Stochastic => nearest(self.bit(0)),
             Rounding::NearestAway => nearest(positive),
             Rounding::HalfUp => nearest(true),
             Rounding::HalfDown => nearest(false),

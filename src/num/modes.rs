@@ -53,6 +53,8 @@ modes! {
         HalfZero,
         /// The odd one.
         ToOdd,
+        /// Either, with a probability that falls with its distance. Where there is no draw, as `NearestEven`.
+        Stochastic,
     }
 }
 
@@ -97,6 +99,9 @@ impl Tail {
 }
 
 impl Rounding {
+    /// Every mode but [`Stochastic`](Self::Stochastic).
+    pub const DETERMINISTIC: [Self; 10] = *Self::ALL.first_chunk().unwrap();
+
     /// The only rounding decision in the project: does the truncated *magnitude* grow by one?
     ///
     /// `negative` is the sign of the exact result, and `odd` the last bit of the truncated magnitude.
@@ -110,11 +115,67 @@ impl Rounding {
             Self::Up => directed(!negative),
             Self::AwayFromZero => directed(true),
             Self::ToOdd => directed(!odd),
-            Self::NearestEven => nearest(odd),
+            Self::NearestEven | Self::Stochastic => nearest(odd),
             Self::NearestAway => nearest(true),
             Self::HalfUp => nearest(!negative),
             Self::HalfDown => nearest(negative),
             Self::HalfZero => nearest(false),
+        }
+    }
+}
+
+/// What truncation dropped from a magnitude, as a fraction of a unit in the last place.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Dropped {
+    /// The first 64 bits after the point.
+    pub fraction: u64,
+    /// Whether any bit after those is set.
+    pub sticky: bool,
+}
+
+impl Dropped {
+    #[inline]
+    pub fn is_zero(self) -> bool {
+        self.fraction == 0 && !self.sticky
+    }
+
+    #[inline]
+    fn tail(self) -> Tail {
+        let (half, more) = (self.fraction >> 63 == 1, (self.fraction << 1 != 0) | self.sticky);
+        Tail::ALL[usize::from(half) << 1 | usize::from(more)]
+    }
+}
+
+/// A rounding mode, with the draw that one operation may use.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rounder {
+    pub mode: Rounding,
+    draw: Option<u64>,
+}
+
+impl Rounder {
+    #[inline]
+    pub fn new(mode: Rounding, draw: Option<u64>) -> Self {
+        Self { mode, draw: draw.filter(|_| mode == Rounding::Stochastic) }
+    }
+
+    #[inline]
+    pub fn is_random(self) -> bool {
+        self.draw.is_some()
+    }
+
+    /// How many bits after the last place the decision reads. Of the others it asks only whether any is set.
+    #[inline]
+    pub fn guard_bits(self) -> i64 {
+        if self.is_random() { 64 } else { 1 }
+    }
+
+    /// As [`Rounding::increments`], unless there is a draw.
+    #[inline]
+    pub fn increments(self, dropped: Dropped, negative: bool, odd: bool) -> bool {
+        match self.draw {
+            Some(draw) => draw < dropped.fraction,
+            None => self.mode.increments(dropped.tail(), negative, odd),
         }
     }
 }

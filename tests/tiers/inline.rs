@@ -15,7 +15,7 @@ fn instructions_on_words_make_no_calls() {
         let widths = [1, 7, 8, 32, 33, 63, 64, 64];
         let width = if seed < 3 { 64 } else { rng.pick(&widths) };
         let lead = int_type(width, rng.bool()).with_overflow(Overflow::ALL[(seed % 3) as usize]);
-        let lead = lead.with_rounding(rng.pick(&Rounding::ALL));
+        let lead = lead.with_rounding(rng.pick(&Rounding::DETERMINISTIC));
         let mut instructions = instruction::on_integers(lead, || int_type(rng.pick(&widths), rng.bool()));
         instructions.extend(instruction::between(lead));
         instructions.extend(match seed % 3 {

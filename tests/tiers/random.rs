@@ -28,7 +28,7 @@ impl Random for Rng {
 
 /// Half of them truncate, which has paths of its own in both tiers.
 pub fn with_modes(rng: &mut Rng, ty: IntType) -> IntType {
-    let rounding = if rng.bool() { Rounding::TowardZero } else { rng.pick(&Rounding::ALL) };
+    let rounding = if rng.bool() { Rounding::TowardZero } else { rng.pick(&Rounding::DETERMINISTIC) };
     ty.with_overflow(rng.pick(&Overflow::ALL)).with_rounding(rounding)
 }
 

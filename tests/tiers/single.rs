@@ -21,7 +21,7 @@ fn tiny_integers_in_every_mode() {
         let plain = int_type(seed as u32 / 2 % 4 + 1, seed % 2 == 1);
         let mut instructions = Vec::new();
         for overflow in Overflow::ALL {
-            for rounding in Rounding::ALL {
+            for rounding in Rounding::DETERMINISTIC {
                 let ty = plain.with_overflow(overflow).with_rounding(rounding);
                 let matters = |instruction: &Instruction| {
                     let fits = instruction.results == [Type::Int(ty)];
@@ -77,7 +77,7 @@ fn words_in_every_rounding_mode() {
     for_each_seed(6, |seed, rng| {
         let ty = type_for_seed(seed, &[64], rng);
         let mut other = || int_type(rng.pick(&[64, 64, 64, 63, 32]), rng.bool());
-        let lists = Rounding::ALL.map(|rounding| instruction::on_integers(ty.with_rounding(rounding), &mut other));
+        let lists = Rounding::DETERMINISTIC.map(|rounding| instruction::on_integers(ty.with_rounding(rounding), &mut other));
         check(rng, lists.into_iter().flatten().filter(Instruction::rounds), from_anywhere);
     });
 }
@@ -96,7 +96,7 @@ fn conversions_between_integers_and_floats() {
     let widths = [&WIDTHS[..], &[64, 64, 64, 64, 64, 1100]].concat();
     for_each_seed(widths.len() as u64, |seed, rng| {
         let ty = type_for_seed(seed, &widths, rng);
-        let in_every_mode = Rounding::ALL.map(|rounding| instruction::between(ty.with_rounding(rounding)));
+        let in_every_mode = Rounding::DETERMINISTIC.map(|rounding| instruction::between(ty.with_rounding(rounding)));
         let to_integers = in_every_mode.into_iter().flatten().filter(Instruction::rounds);
         check(rng, to_integers.chain(instruction::between(ty)), from_anywhere);
     });

@@ -16,6 +16,8 @@ pub enum Buffer {
 }
 
 impl Buffer {
+    pub const INLINE_LIMBS: usize = INLINE_LIMBS;
+
     pub const fn from_u128(value: u128) -> Self {
         let length = (u128::BITS - value.leading_zeros()).div_ceil(64) as u8;
         Self::Inline { length, limbs: [value as u64, (value >> 64) as u64, 0, 0] }

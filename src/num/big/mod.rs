@@ -8,10 +8,11 @@ mod buffer;
 mod dashu;
 mod float;
 mod int;
-mod natural;
+pub(super) mod natural;
 mod operators;
 mod rat;
 
+pub(super) use buffer::Buffer;
 pub use float::{BigFloat, BigFloatRef};
 pub use int::{BigInt, BigIntRef};
 pub use rat::{BigRat, BigRatRef};

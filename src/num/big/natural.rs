@@ -17,7 +17,7 @@ pub(super) const GCD_LIMBS: usize = 32;
 /// It converts a number of this many to and from a radix that is not a power of two.
 pub(super) const RADIX_LIMBS: usize = 128;
 
-pub(super) fn add(out: &mut Buffer, a: &[u64], b: &[u64]) {
+pub fn add(out: &mut Buffer, a: &[u64], b: &[u64]) {
     let (long, short) = if a.len() >= b.len() { (a, b) } else { (b, a) };
     out.write(long.len() + 1, |out| {
         let (low, high) = out.split_at_mut(short.len());
@@ -29,7 +29,7 @@ pub(super) fn add(out: &mut Buffer, a: &[u64], b: &[u64]) {
 }
 
 /// `b` is at most `a`.
-pub(super) fn subtract(out: &mut Buffer, a: &[u64], b: &[u64]) {
+pub fn subtract(out: &mut Buffer, a: &[u64], b: &[u64]) {
     out.write(a.len(), |out| {
         let (low, high) = out.split_at_mut(b.len());
         kernel::assign(high, &a[b.len()..], 0);
@@ -39,7 +39,7 @@ pub(super) fn subtract(out: &mut Buffer, a: &[u64], b: &[u64]) {
     });
 }
 
-pub(super) fn multiply(out: &mut Buffer, a: &[u64], b: &[u64]) {
+pub fn multiply(out: &mut Buffer, a: &[u64], b: &[u64]) {
     if a.len().min(b.len()) >= MULTIPLY_LIMBS {
         return dashu::multiply(out, a, b);
     }
@@ -49,7 +49,7 @@ pub(super) fn multiply(out: &mut Buffer, a: &[u64], b: &[u64]) {
 }
 
 /// The divisor is not zero.
-pub(super) fn divide(quotient: &mut Buffer, remainder: &mut Buffer, dividend: &[u64], divisor: &[u64]) {
+pub fn divide(quotient: &mut Buffer, remainder: &mut Buffer, dividend: &[u64], divisor: &[u64]) {
     if divisor.len() >= DIVIDE_LIMBS && dividend.len() >= divisor.len() + DIVIDE_LIMBS {
         return dashu::divide(quotient, remainder, dividend, divisor);
     }
@@ -61,7 +61,7 @@ pub(super) fn divide(quotient: &mut Buffer, remainder: &mut Buffer, dividend: &[
     });
 }
 
-pub(super) fn square_root(root: &mut Buffer, remainder: &mut Buffer, radicand: &[u64]) {
+pub fn square_root(root: &mut Buffer, remainder: &mut Buffer, radicand: &[u64]) {
     if radicand.len() >= ROOT_LIMBS {
         return dashu::square_root(root, remainder, radicand);
     }

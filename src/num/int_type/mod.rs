@@ -9,8 +9,6 @@ mod convert;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
-
 pub(super) use convert::sign_and_digits;
 
 use super::{IntRef, MAX_WIDTH, Overflow, Rounding, kernel};
@@ -166,7 +164,7 @@ impl IntType {
 
     /// As [`fit`](Self::fit), where `out` has the low limbs of a magnitude, and `longer` says that there are more.
     #[inline(always)]
-    fn fit_low_magnitude(self, out: &mut [u64], negative: bool, longer: bool) -> bool {
+    pub(super) fn fit_low_magnitude(self, out: &mut [u64], negative: bool, longer: bool) -> bool {
         let negative = negative && (longer || !kernel::is_zero(out));
         if negative {
             kernel::negate(out);
@@ -178,18 +176,5 @@ impl IntType {
     fn fit_magnitude(self, out: &mut [u64], negative: bool, magnitude: &[u64]) -> bool {
         kernel::assign(out, magnitude, 0);
         self.fit_low_magnitude(out, negative, IntRef { limbs: magnitude, signed: false }.exceeds(out.len()))
-    }
-}
-
-/// As the language spells it: `i24`, `u7[Sat]`, `i16[Trap, Down]`.
-impl fmt::Display for IntType {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}{}", if self.signed { 'i' } else { 'u' }, self.width)?;
-        match (self.overflow, self.rounding) {
-            (Overflow::Wrap, Rounding::TowardZero) => Ok(()),
-            (Overflow::Wrap, rounding) => write!(f, "[{}]", rounding.name()),
-            (overflow, Rounding::TowardZero) => write!(f, "[{}]", overflow.name()),
-            (overflow, rounding) => write!(f, "[{}, {}]", overflow.name(), rounding.name()),
-        }
     }
 }

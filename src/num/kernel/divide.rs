@@ -109,6 +109,15 @@ pub fn complement_remainder(remainder: &mut [u64], divisor: &[u64]) {
     negate(remainder);
 }
 
+/// The quotient and remainder of the four limbs `high:low` by a divisor that exceeds `high` and has its top bit set.
+#[inline]
+pub fn divide_by_pair(high: u128, low: u128, divisor: u128) -> (u128, u128) {
+    let (divisor, (third, fourth)) = (PairDivisor::new(divisor), split(low));
+    let (upper, rest) = divisor.divide(high, third);
+    let (lower, rest) = divisor.divide(rest, fourth);
+    (join(upper, lower), rest)
+}
+
 /// ⌊(B² - 1) / `normalised`⌋ - B.
 #[inline]
 fn reciprocal(normalised: u64) -> u64 {

@@ -129,7 +129,7 @@ fn round(floor: Exact, against_midpoint: Ordering, rounding: Rounding) -> Exact 
         Rounding::HalfUp => nearest(true),
         Rounding::HalfZero => nearest(!is_positive),
         Rounding::NearestAway => nearest(is_positive),
-        Rounding::NearestEven => nearest(!floor_is_even),
+        Rounding::NearestEven | Rounding::Stochastic => nearest(!floor_is_even),
     };
     floor + Exact::new(goes_up)
 }
