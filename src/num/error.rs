@@ -50,6 +50,9 @@ pub enum NumberError {
     /// The radix is outside 2 to 36.
     #[error(transparent)]
     InvalidRadix(#[from] InvalidRadix),
+    /// No type has the wanted width.
+    #[error(transparent)]
+    InvalidWidth(#[from] WidthError),
 }
 
 impl From<DivisionByZero> for NumberError {

@@ -24,7 +24,7 @@ pub use flags::Flags;
 pub use int_ref::IntRef;
 pub use int_type::IntType;
 pub use modes::{Overflow, Rounding, Tail};
-pub use owned::{ApInt, ApsInt};
+pub use owned::{ApFixed, ApFloat, ApInt, ApsInt, Flagged, Overflowing};
 pub use rule::{Context, NumberMut, NumberRef};
 pub use scratch::Scratch;
 pub use types::{FixedType, FloatFormat, FloatType, NumberType, ParseTypeError, Specials};

@@ -3,7 +3,7 @@
 
 use std::fmt::{self, Formatter};
 
-use super::{ApInt, ApsInt};
+use super::{ApFixed, ApFloat, ApInt, ApsInt};
 
 impl fmt::Display for ApsInt {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -54,4 +54,18 @@ bit_formats! {
     Octal: "0o", |bits| bits.text(8);
     LowerHex: "0x", |bits| bits.text(16);
     UpperHex: "0x", |bits| bits.text(16).to_ascii_uppercase();
+}
+
+/// The format and the bits, as in `f16(0x3c00)`.
+impl fmt::Debug for ApFloat {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{}({:#x})", self.format(), self.to_bits())
+    }
+}
+
+/// The type and the bits, as in `fixed[16, 7](0x8ff)`.
+impl fmt::Debug for ApFixed {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{}({:#x})", self.ty(), self.to_bits())
+    }
 }

@@ -118,7 +118,7 @@ pub struct Limbs {
 
 impl Limbs {
     /// The limbs for a value of `ty`, as `write` leaves them. They may hold anything before that.
-    #[inline]
+    #[inline(always)]
     pub fn build<T>(ty: IntType, write: impl FnOnce(&mut [u64]) -> T) -> (Self, T) {
         let block = (ty.limb_count() > INLINE_LIMBS).then(Block::take);
         let mut limbs = Self { inline: [0; _], block, shape: Shape::of(ty) };

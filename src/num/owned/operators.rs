@@ -1,11 +1,11 @@
-//! The operators. Each is written once, on references to [`ApsInt`]; macros give it to [`ApInt`], to values and to
-//! assignments.
+//! The operators. Each is written once, on references; macros give it to values, to
+//! assignments, and from [`ApsInt`] to [`ApInt`].
 
 use std::ops::*;
 
 use super::aps_int::apply;
-use super::{ApInt, ApsInt};
-use crate::num::{DivisionByZero, IntType, Scratch, kernel};
+use super::{ApFixed, ApFloat, ApInt, ApsInt};
+use crate::num::{DivisionByZero, IntType, NumberError, Rounding, Scratch, kernel};
 
 /// Derives the forms that take a left operand by value, or assign to it, from the one that takes a reference.
 macro_rules! by_value {
@@ -137,3 +137,49 @@ unary! {
     Neg::neg: |a| ApsInt::build(a.ty(), |ty, out| ty.neg(out, a.value(), &mut Scratch::new())).0;
     Not::not: |a| ApsInt::build(a.ty(), |ty, out| ty.not(out, a.value().limbs)).0;
 }
+
+#[inline]
+fn value_or_panic<T, Status>(result: Result<(T, Status), NumberError>) -> T {
+    result.unwrap_or_else(|error| panic!("{error}")).0
+}
+
+macro_rules! without_status {
+    ($($operator:ident::$method:ident, $assign:ident::$assign_method:ident: $rounded:ident, $overflowing:ident;)*) => {$(
+        binary!(@for ApFloat, $operator::$method, $assign::$assign_method, |a, b| {
+            value_or_panic(a.$rounded(b, Rounding::NearestEven))
+        });
+        binary!(@for ApFixed, $operator::$method, $assign::$assign_method, |a, b| value_or_panic(a.$overflowing(b)));
+    )*};
+}
+
+without_status! {
+    Add::add, AddAssign::add_assign: add_rounded, add_ov;
+    Sub::sub, SubAssign::sub_assign: sub_rounded, sub_ov;
+    Mul::mul, MulAssign::mul_assign: mul_rounded, mul_ov;
+    Div::div, DivAssign::div_assign: div_rounded, div_ov;
+}
+
+binary!(@for ApFloat, Rem::rem, RemAssign::rem_assign, |a, b| value_or_panic(a.fmod(b)));
+
+unary!(@for &ApFloat => ApFloat, Neg::neg, |a| ApFloat::infallible(a.format(), |out, cx| out.neg(a.view(), cx)));
+unary!(@for ApFloat => ApFloat, Neg::neg, |a| -&a);
+unary!(@for &ApFixed => ApFixed, Neg::neg, |a| a.neg_ov().0);
+unary!(@for ApFixed => ApFixed, Neg::neg, |a| -&a);
+
+impl Shl<u64> for &ApFixed {
+    type Output = ApFixed;
+    fn shl(self, count: u64) -> ApFixed {
+        self.shl_ov(count).0
+    }
+}
+
+/// Rounds down, whatever the type's mode.
+impl Shr<u64> for &ApFixed {
+    type Output = ApFixed;
+    fn shr(self, count: u64) -> ApFixed {
+        self.shifted_right(count)
+    }
+}
+
+by_value!(ApFixed, u64, Shl::shl, ShlAssign::shl_assign);
+by_value!(ApFixed, u64, Shr::shr, ShrAssign::shr_assign);

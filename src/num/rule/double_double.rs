@@ -56,6 +56,8 @@ pub fn operate(
     if high.is_infinite() {
         return Some(overflow_float::<u128>(out, ty, high < 0.0, cx));
     }
+    // Rounding down leaves -0 under an exact sum, and LLVM keeps that; but under an exact difference it has +0.
+    let low = if operation == Basic::Sub && low == 0.0 { 0.0 } else { low };
     out.copy_from_slice(&[high, low].map(f64::to_bits));
     let result = NumberRef::Float(out, ty.format());
     let refitted = if [high, low] == [0.0; 2] {

@@ -26,7 +26,7 @@ impl NumberMut<'_> {
             if saturates { log2 } else { place }
         };
         match self {
-            Self::Int(_, ty) => Some(of_fixed(FixedType::whole(*ty))),
+            Self::Int(_, ty) => Some(of_fixed(FixedType::from_raw(*ty, 0))),
             Self::Fixed(_, ty) => Some(of_fixed(*ty)),
             Self::Float(_, ty) => {
                 Some(log2.max(ty.format().min_exponent().into()) + 1 - i64::from(ty.format().precision()))
@@ -75,7 +75,7 @@ impl NumberMut<'_> {
         let (flags, cause) = cause.unzip();
         cx.flags |= flags.unwrap_or_default();
         match self {
-            Self::Int(out, ty) => special_to_fixed(out, FixedType::whole(ty), special, cx),
+            Self::Int(out, ty) => special_to_fixed(out, FixedType::from_raw(ty, 0), special, cx),
             Self::Fixed(out, ty) => special_to_fixed(out, ty, special, cx),
             Self::Float(out, ty) => special_to_float(out, ty, special, cause, cx),
             Self::BigFloat(out) if !is_nan => {
@@ -124,7 +124,7 @@ impl NumberMut<'_> {
     #[inline(always)]
     pub(super) fn fit_dyadic<M: Magnitude>(self, value: Dyadic<M>, cx: &mut Context) -> Result<(), NumberError> {
         let (out, ty) = match self {
-            Self::Int(out, ty) => (out, FixedType::whole(ty)),
+            Self::Int(out, ty) => (out, FixedType::from_raw(ty, 0)),
             Self::Fixed(out, ty) => (out, ty),
             Self::Float(out, ty) => return to_float(out, ty, value, cx),
             Self::BigInt(..) | Self::Rat(_) | Self::BigFloat(_) => {

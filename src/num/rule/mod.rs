@@ -20,6 +20,7 @@ mod tests;
 mod words;
 
 pub(super) use operand::{Special, Value};
+pub(super) use operations::Basic;
 
 use super::{
     BigFloat, BigFloatRef, BigInt, BigIntRef, BigRat, BigRatRef, FixedType, Flags, FloatFormat, FloatType, IntRef,

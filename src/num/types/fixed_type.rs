@@ -112,9 +112,9 @@ impl FixedType {
         }
     }
 
-    /// An integer type is a fixed-point type with no bits after the point.
+    /// The type without padding that has this [`raw`](Self::raw) integer, and a scale that is known to be valid.
     #[inline]
-    pub(in crate::num) const fn whole(raw: IntType) -> Self {
-        Self { raw, scale: 0, padded: false }
+    pub(in crate::num) const fn from_raw(raw: IntType, scale: i32) -> Self {
+        Self { raw, scale, padded: false }
     }
 }
