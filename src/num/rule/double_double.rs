@@ -22,6 +22,13 @@ pub fn value(limbs: &[u64]) -> Value {
     if sum.is_zero() || sum.is_nan() { sum.with_sign(negative) } else { sum }
 }
 
+impl FloatType {
+    /// Whether a finite pair that bypasses the fit is yet to be flushed to zero.
+    pub(super) fn flushes(self, pair: NumberRef, cx: &mut Context) -> bool {
+        self.flushes_to_zero() && pair.log2(cx) < Some(self.format().min_exponent().into())
+    }
+}
+
 /// `None` where the one rule applies instead: to quotients, infinities, NaNs, and products with zero.
 pub fn operate(
     out: &mut [u64],
@@ -62,7 +69,7 @@ pub fn operate(
     let result = NumberRef::Float(out, ty.format());
     let refitted = if [high, low] == [0.0; 2] {
         Value::Finite(Ratio::zero(zero_negative))
-    } else if ty.flushes_to_zero() && result.log2(cx) < Some(ty.format().min_exponent().into()) {
+    } else if ty.flushes(result, cx) {
         result.value()
     } else if steps.cx.flags.contains(Flags::OVERFLOW) && ty.overflow() == Overflow::Trap {
         return Some(Err(NumberError::Overflow));

@@ -201,22 +201,22 @@ impl NumberMut<'_> {
         if let (Self::Int(out, ty), NumberRef::Int(a)) = (&mut self, a) {
             return trap_if(ty.convert(out, a));
         }
-        self.copy(a, Sign::Keep, cx)
+        self.copy(a, Sign::Keep, &[a], cx)
     }
 
     /// `-a`. A NaN of the destination's format keeps its payload, and raises nothing.
     pub fn neg(self, a: NumberRef, cx: &mut Context) -> Outcome {
-        self.copy(a, Sign::Flip, cx)
+        self.copy(a, Sign::Flip, &[a], cx)
     }
 
     /// `|a|`. A NaN is treated as by [`neg`](Self::neg).
     pub fn abs(self, a: NumberRef, cx: &mut Context) -> Outcome {
-        self.copy(a, Sign::Set { negative: false }, cx)
+        self.copy(a, Sign::Set { negative: false }, &[a], cx)
     }
 
     /// `a` with the sign of `b`. A NaN is treated as by [`neg`](Self::neg).
     pub fn copysign(self, a: NumberRef, b: NumberRef, cx: &mut Context) -> Outcome {
-        self.copy(a, Sign::Set { negative: b.is_sign_negative() }, cx)
+        self.copy(a, Sign::Set { negative: b.is_sign_negative() }, &[a, b], cx)
     }
 
     /// The lesser, with -0 below +0. A NaN wins.
@@ -245,20 +245,17 @@ impl NumberMut<'_> {
             None if a.is_signalling() || b.is_signalling() => a.is_signalling(),
             None => a.is_nan() != numbers_win,
         };
-        self.convert(if first { a } else { b }, cx)
+        self.copy(if first { a } else { b }, Sign::Keep, &[a, b], cx)
     }
 
-    fn copy(mut self, a: NumberRef, sign: Sign, cx: &mut Context) -> Outcome {
-        try_on_words!(self, cx, [a] => Some(a.with_sign(sign.applied_to(a.negative))));
+    /// `a` is one of `operands`.
+    fn copy(mut self, a: NumberRef, sign: Sign, operands: &[NumberRef], cx: &mut Context) -> Outcome {
+        try_on_words!(self, cx, [a] of operands => Some(a.with_sign(sign.applied_to(a.negative))));
         let negative = a.is_sign_negative();
         match (&mut self, a) {
             (Self::Float(out, ty), NumberRef::Float(bits, format)) if ty.format() == format => {
-                let flushed = || ty.flushes_to_zero() && a.log2(cx) < Some(format.min_exponent().into());
-                let verbatim = if a.is_nan() {
-                    sign != Sign::Keep
-                } else {
-                    format == FloatFormat::PPCF128 && !a.is_infinite() && !{ flushed }()
-                };
+                let is_whole_pair = format == FloatFormat::PPCF128 && !a.is_infinite() && !ty.flushes(a, cx);
+                let verbatim = if a.is_nan() { sign != Sign::Keep } else { is_whole_pair };
                 if verbatim {
                     out.copy_from_slice(bits);
                     if sign.applied_to(negative) != negative {
@@ -273,7 +270,7 @@ impl NumberMut<'_> {
             }
             _ => {}
         }
-        self.on_limbs([a], cx, |_, [a], _| Ok(a.with_sign(sign.applied_to(negative))))
+        self.with_flags(operands, cx, |out, cx| out.fit(a.value().with_sign(sign.applied_to(negative)), cx))
     }
 }
 

@@ -11,17 +11,20 @@ use crate::num::{NumberError, Rounding};
 /// Returns from the calling function if `$result` can be had on one word, or else on two.
 macro_rules! try_on_words {
     ($destination:ident, $cx:ident, [$($operand:ident),*] => $result:expr) => {
-        try_on_words!(@as u64, $destination, $cx, [$($operand),*] => $result);
-        try_on_words!(@as u128, $destination, $cx, [$($operand),*] => $result);
+        let operands = &[$($operand),*];
+        try_on_words!($destination, $cx, [$($operand),*] of operands => $result);
     };
-    (@as $word:ty, $destination:ident, $cx:ident, [$($operand:ident),*] => $result:expr) => {
-        let operands = [$($operand),*];
+    ($destination:ident, $cx:ident, [$($operand:ident),*] of $all:ident => $result:expr) => {
+        try_on_words!(@as u64, $destination, $cx, [$($operand),*] of $all => $result);
+        try_on_words!(@as u128, $destination, $cx, [$($operand),*] of $all => $result);
+    };
+    (@as $word:ty, $destination:ident, $cx:ident, [$($operand:ident),*] of $all:ident => $result:expr) => {
         if $destination.takes::<$word>()
             $(&& let Some($operand) = $operand.finite::<$word>())*
             && let Some(result) = $result
             && $destination.is_settled_by(&result, $cx)
         {
-            return $destination.fit_word(result, &operands, $cx);
+            return $destination.fit_word(result, $all, $cx);
         }
     };
 }
