@@ -6,12 +6,6 @@ use crate::num::{Rounding, Tail};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, Value, types};
 
-/// The decision for a magnitude as a truth table, indexed by tail, sign and parity.
-fn decision_table(rounding: Rounding) -> u64 {
-    let increments = |row: usize| rounding.increments(Tail::ALL[row >> 2], row & 2 != 0, row & 1 != 0);
-    (0..16).map(|row| u64::from(increments(row)) << row).sum()
-}
-
 /// The decision for a two's complement number, as what to add to its `bits` of fraction so that they carry exactly
 /// when it rounds up from its floor.
 fn bias(rounding: Rounding, bits: u32, negative: bool, floor_is_odd: bool) -> u64 {
@@ -52,9 +46,9 @@ impl Translator<'_> {
 
     /// 1 if a truncated magnitude must grow, and otherwise 0.
     pub fn increment(&mut self, rounding: Rounding, magnitude: Value, tail: Value, is_negative: Value) -> Value {
-        let table = match decision_table(rounding) {
+        let table = match rounding.truth_table() {
             0 => return self.word(0),
-            table => self.word(table),
+            table => self.word(table.into()),
         };
         let sign = self.ins().uextend(types::I64, is_negative);
         let parts = [self.shifted_left(tail, 2), self.shifted_left(sign, 1), self.masked(magnitude, 1)];

@@ -106,21 +106,43 @@ impl Rounding {
     ///
     /// `negative` is the sign of the exact result, and `odd` the last bit of the truncated magnitude.
     #[inline]
-    pub fn increments(self, tail: Tail, negative: bool, odd: bool) -> bool {
-        let directed = |away: bool| tail != Tail::Zero && away;
-        let nearest = |tie_away: bool| tail == Tail::AboveHalf || (tail == Tail::Half && tie_away);
-        match self {
-            Self::TowardZero => directed(false),
-            Self::Down => directed(negative),
-            Self::Up => directed(!negative),
-            Self::AwayFromZero => directed(true),
-            Self::ToOdd => directed(!odd),
-            Self::NearestEven | Self::Stochastic => nearest(odd),
-            Self::NearestAway => nearest(true),
-            Self::HalfUp => nearest(!negative),
-            Self::HalfDown => nearest(negative),
-            Self::HalfZero => nearest(false),
+    pub const fn increments(self, tail: Tail, negative: bool, odd: bool) -> bool {
+        // A directed mode goes `away` from zero whenever it must round, and a nearest mode only in a tie.
+        let (nearest, away) = match self {
+            Self::TowardZero => (false, false),
+            Self::Down => (false, negative),
+            Self::Up => (false, !negative),
+            Self::AwayFromZero => (false, true),
+            Self::ToOdd => (false, !odd),
+            Self::NearestEven | Self::Stochastic => (true, odd),
+            Self::NearestAway => (true, true),
+            Self::HalfUp => (true, !negative),
+            Self::HalfDown => (true, negative),
+            Self::HalfZero => (true, false),
+        };
+        match tail {
+            Tail::Zero => false,
+            Tail::BelowHalf => !nearest && away,
+            Tail::Half => away,
+            Tail::AboveHalf => nearest || away,
         }
+    }
+
+    /// Every answer of [`increments`](Self::increments), in bit `tail << 2 | negative << 1 | odd`. A look-up needs no
+    /// branch, and no predictor can guess the bits that a result drops.
+    #[inline]
+    pub(crate) fn truth_table(self) -> u16 {
+        const TABLES: [u16; Rounding::ALL.len()] = {
+            let (mut tables, mut index) = ([0; _], 0);
+            while index < 16 * tables.len() {
+                let (mode, row) = (index / 16, index % 16);
+                let answer = Rounding::ALL[mode].increments(Tail::ALL[row >> 2], row & 2 != 0, row & 1 != 0);
+                tables[mode] |= (answer as u16) << row;
+                index += 1;
+            }
+            tables
+        };
+        TABLES[self as usize]
     }
 }
 
@@ -139,10 +161,10 @@ impl Dropped {
         self.fraction == 0 && !self.sticky
     }
 
-    #[inline]
-    fn tail(self) -> Tail {
-        let (half, more) = (self.fraction >> 63 == 1, (self.fraction << 1 != 0) | self.sticky);
-        Tail::ALL[usize::from(half) << 1 | usize::from(more)]
+    /// The discriminant of the [`Tail`].
+    #[inline(always)]
+    fn tail(self) -> u32 {
+        ((self.fraction >> 63) as u32) << 1 | u32::from((self.fraction << 1 != 0) | self.sticky)
     }
 }
 
@@ -171,11 +193,13 @@ impl Rounder {
     }
 
     /// As [`Rounding::increments`], unless there is a draw.
-    #[inline]
+    #[inline(always)]
     pub fn increments(self, dropped: Dropped, negative: bool, odd: bool) -> bool {
         match self.draw {
             Some(draw) => draw < dropped.fraction,
-            None => self.mode.increments(dropped.tail(), negative, odd),
+            None => {
+                self.mode.truth_table() >> (dropped.tail() << 2 | u32::from(negative) << 1 | u32::from(odd)) & 1 == 1
+            }
         }
     }
 }

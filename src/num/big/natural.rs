@@ -65,6 +65,10 @@ pub fn square_root(root: &mut Buffer, remainder: &mut Buffer, radicand: &[u64]) 
     if radicand.len() >= ROOT_LIMBS {
         return dashu::square_root(root, remainder, radicand);
     }
+    square_root_without_allocating(root, remainder, radicand);
+}
+
+pub fn square_root_without_allocating(root: &mut Buffer, remainder: &mut Buffer, radicand: &[u64]) {
     root.write(kernel::root_len(radicand.len()), |root| {
         with_limbs(kernel::square_root_scratch(radicand.len()), |scratch| {
             remainder.assign(kernel::square_root(root, radicand, scratch));

@@ -110,6 +110,7 @@ impl IntType {
     }
 
     /// Writes the least value.
+    #[inline]
     pub fn write_min(self, out: &mut [u64]) {
         out.fill(0);
         if self.signed {
@@ -118,6 +119,7 @@ impl IntType {
     }
 
     /// Writes the greatest value.
+    #[inline]
     pub fn write_max(self, out: &mut [u64]) {
         out.fill(u64::MAX);
         out[self.limb_count() - 1] = u64::MAX >> self.padding() >> u32::from(self.signed);

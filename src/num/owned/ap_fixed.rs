@@ -48,9 +48,6 @@ impl FixedType {
     /// padded if both are and it does not saturate. It rounds as `self` does.
     #[inline]
     pub fn common(self, other: Self) -> Result<Self, WidthError> {
-        if self == other && !self.is_padded() {
-            return Ok(self);
-        }
         let (scale, signed) = (self.scale().max(other.scale()), self.is_signed() || other.is_signed());
         let overflow = if other.overflow() == Overflow::Sat { Overflow::Sat } else { self.overflow() };
         let padded = self.is_padded() && other.is_padded() && overflow != Overflow::Sat;
@@ -63,6 +60,19 @@ impl FixedType {
     #[inline]
     fn bits(self) -> IntType {
         IntType::plain(self.width(), self.is_signed())
+    }
+
+    /// The type under which the one rule gives LLVM's bits: unless this one saturates, it wraps at its whole width.
+    #[inline]
+    fn fitting(self) -> Self {
+        let wrapping = Self::from_raw(self.bits().with_rounding(self.rounding()), self.scale());
+        if self.overflow() == Overflow::Sat { self } else { wrapping }
+    }
+
+    /// Whether LLVM reports an overflow where the one rule raises these flags.
+    #[inline]
+    fn reports(self, flags: Flags) -> bool {
+        self.overflow() != Overflow::Sat && !(flags & (Flags::OVERFLOW | Flags::INVALID)).is_empty()
     }
 }
 
@@ -179,14 +189,13 @@ impl ApFixed {
 }
 
 macro_rules! common_type_operations {
-    ($($(#[$doc:meta])* $method:ident: $operation:ident;)*) => {$(
+    ($($(#[$doc:meta])* $method:ident: $operation:ident, $general:ident;)*) => {$(
         $(#[$doc])*
         pub fn $method(&self, other: &Self) -> Overflowing<Self> {
-            Self::compute(
-                self.ty.common(other.ty)?,
-                #[inline(always)]
-                |out, cx| out.basic(Basic::$operation, self.view(), other.view(), cx),
-            )
+            match self.on_word(Basic::$operation, other) {
+                Some(result) => Ok(result),
+                None => Self::compute(self.ty.common(other.ty)?, |out, cx| out.$general(self.view(), other.view(), cx)),
+            }
         }
     )*};
 }
@@ -195,13 +204,13 @@ macro_rules! common_type_operations {
 impl ApFixed {
     common_type_operations! {
         /// `self + other`, in the common type.
-        add_ov: Add;
+        add_ov: Add, add;
         /// `self - other`, in the common type.
-        sub_ov: Sub;
+        sub_ov: Sub, sub;
         /// `self * other`, in the common type.
-        mul_ov: Mul;
+        mul_ov: Mul, mul;
         /// `self / other`, in the common type. A zero divisor is an error.
-        div_ov: Div;
+        div_ov: Div, div;
     }
 
     /// `-self`.
@@ -231,23 +240,28 @@ impl ApFixed {
     }
 
     /// What `operation` writes, and whether it overflowed, both as in LLVM.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn compute(
         ty: FixedType,
         operation: impl FnOnce(NumberMut, &mut Context) -> Result<(), NumberError>,
     ) -> Overflowing<Self> {
-        let (saturates, mut cx) = (ty.overflow() == Overflow::Sat, Context::default());
-        let whole_width = || FixedType::from_raw(ty.bits().with_rounding(ty.rounding()), ty.scale());
-        let fitting = if saturates { ty } else { whole_width() };
-        let (limbs, outcome) = Limbs::build(
-            ty.bits(),
-            #[inline(always)]
-            |out| operation(NumberMut::Fixed(out, fitting), &mut cx),
-        );
+        let mut cx = Context::default();
+        let (limbs, outcome) = Limbs::build(ty.bits(), |out| operation(NumberMut::Fixed(out, ty.fitting()), &mut cx));
         outcome?;
-        let out_of_range = !(cx.flags & (Flags::OVERFLOW | Flags::INVALID)).is_empty()
-            || (ty.is_padded() && kernel::bit_len(&limbs, 0) == ty.width());
-        Ok((Self { limbs, ty }, out_of_range && !saturates))
+        let in_padding = ty.is_padded() && kernel::bit_len(&limbs, 0) == ty.width();
+        Ok((Self { limbs, ty }, ty.reports(cx.flags) || in_padding))
+    }
+
+    /// The shortcut past [`compute`](Self::compute) for operands of one limb that already have their common type.
+    /// With that known, the engine's route on one word stays in registers.
+    #[inline(always)]
+    fn on_word(&self, operation: Basic, other: &Self) -> Option<(Self, bool)> {
+        let (ty, mut limbs, mut cx) = (self.ty, [0], Context::default());
+        let view = |limbs| NumberRef::Fixed(ty.raw().value(limbs), ty.scale());
+        let (a, b) =
+            (self.limbs.exactly::<1>()?, other.limbs.exactly::<1>().filter(|_| other.ty == ty && !ty.is_padded())?);
+        NumberMut::Fixed(&mut limbs, ty.fitting()).basic_on_word::<u64>(operation, view(a), view(b), &mut cx)?.ok()?;
+        Some((Self { limbs: self.limbs.replaced_by(limbs), ty }, ty.reports(cx.flags)))
     }
 
     fn infallible(

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::aps_int::checked_type;
 use super::limbs::Limbs;
 use super::{ApInt, ApsInt};
-use crate::num::rule::{Basic, Special};
+use crate::num::rule::{Basic, Special, Word};
 use crate::num::{
     Context, Flags, FloatFormat, FloatType, IntType, NumberError, NumberMut, NumberRef, Overflow, Rounding, kernel,
 };
@@ -151,15 +151,29 @@ impl ApFloat {
 }
 
 macro_rules! rounded_operations {
-    ($($(#[$doc:meta])* $method:ident: $operation:ident;)*) => {$(
+    ($($(#[$doc:meta])* $method:ident: $operation:ident, $general:ident;)*) => {$(
         $(#[$doc])*
         pub fn $method(&self, other: &Self, rounding: Rounding) -> Flagged<Self> {
-            Self::compute(
-                self.format,
-                rounding,
-                #[inline(always)]
-                |out, cx| out.basic(Basic::$operation, self.view(), other.view(), cx),
-            )
+            // Kept apart, so that the short formats do not pay for the registers that the longer ones need. A shift of
+            // two words by a variable is slow, so each named format of two limbs has a copy in which it is constant.
+            #[inline(never)]
+            fn longer(a: &ApFloat, b: &ApFloat, rounding: Rounding) -> Flagged<ApFloat> {
+                let result = match a.format {
+                    FloatFormat::F80 => a.on_word::<u128, 2>(Basic::$operation, b, FloatFormat::F80, rounding),
+                    FloatFormat::F128 => a.on_word::<u128, 2>(Basic::$operation, b, FloatFormat::F128, rounding),
+                    _ => None,
+                };
+                match result {
+                    Some(result) => Ok(result),
+                    None => ApFloat::compute(a.format, rounding, |out, cx| out.$general(a.view(), b.view(), cx)),
+                }
+            }
+            if self.format.specials().is_some()
+                && let Some(result) = self.on_word::<u64, 1>(Basic::$operation, other, self.format, rounding)
+            {
+                return Ok(result);
+            }
+            longer(self, other, rounding)
         }
     )*};
 }
@@ -177,13 +191,13 @@ macro_rules! exact_operations {
 impl ApFloat {
     rounded_operations! {
         /// `self + other`.
-        add_rounded: Add;
+        add_rounded: Add, add;
         /// `self - other`.
-        sub_rounded: Sub;
+        sub_rounded: Sub, sub;
         /// `self * other`.
-        mul_rounded: Mul;
+        mul_rounded: Mul, mul;
         /// `self / other`.
-        div_rounded: Div;
+        div_rounded: Div, div;
     }
 
     /// `self * factor + addend`, rounded once.
@@ -285,23 +299,37 @@ impl ApFloat {
 }
 
 impl ApFloat {
-    /// What `operation` writes, with its flags as LLVM would raise them.
-    #[inline(always)]
+    /// What `operation` writes, and its flags.
+    #[inline(never)]
     pub(super) fn compute(
         format: FloatFormat,
         rounding: Rounding,
         operation: impl FnOnce(NumberMut, &mut Context) -> Result<(), NumberError>,
     ) -> Flagged<Self> {
         let (ty, mut cx) = (FloatType::new(format).with_rounding(rounding), Context::default());
-        let (limbs, outcome) = Limbs::build(
-            IntType::plain(format.width(), false),
-            #[inline(always)]
-            |out| operation(NumberMut::Float(out, ty), &mut cx),
-        );
+        let bits = IntType::plain(format.width(), false);
+        let (limbs, outcome) = Limbs::build(bits, |out| operation(NumberMut::Float(out, ty), &mut cx));
         outcome?;
         let result = Self { limbs, format };
         let stopped_short = cx.flags.contains(Flags::OVERFLOW) && result.is_finite();
         Ok((result, cx.flags - Flags::OVERFLOW.when(stopped_short)))
+    }
+
+    /// The shortcut past [`compute`](Self::compute) for operands of `N` limbs that both have `format`, as `self` does, and a result in range.
+    /// With those known, the engine's route on `W` stays in registers.
+    #[inline(always)]
+    fn on_word<W: Word, const N: usize>(
+        &self,
+        operation: Basic,
+        other: &Self,
+        format: FloatFormat,
+        rounding: Rounding,
+    ) -> Option<(Self, Flags)> {
+        let (mut limbs, mut cx) = ([0; N], Context::default());
+        let (a, b) = (self.limbs.exactly::<N>()?, other.limbs.exactly::<N>().filter(|_| other.format == format)?);
+        let mut out = NumberMut::Float(&mut limbs, FloatType::new(format).with_rounding(rounding));
+        out.basic_on_word::<W>(operation, NumberRef::Float(a, format), NumberRef::Float(b, format), &mut cx)?.ok()?;
+        (!cx.flags.contains(Flags::OVERFLOW)).then(|| (Self { limbs: self.limbs.replaced_by(limbs), format }, cx.flags))
     }
 
     pub(super) fn infallible(

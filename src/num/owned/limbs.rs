@@ -5,7 +5,7 @@
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 
-use crate::num::{IntType, Scratch};
+use crate::num::{IntType, Scratch, kernel};
 
 const INLINE_LIMBS: usize = 4;
 const BLOCK_LIMBS: usize = 16;
@@ -118,7 +118,7 @@ pub struct Limbs {
 
 impl Limbs {
     /// The limbs for a value of `ty`, as `write` leaves them. They may hold anything before that.
-    #[inline(always)]
+    #[inline]
     pub fn build<T>(ty: IntType, write: impl FnOnce(&mut [u64]) -> T) -> (Self, T) {
         let block = (ty.limb_count() > INLINE_LIMBS).then(Block::take);
         let mut limbs = Self { inline: [0; _], block, shape: Shape::of(ty) };
@@ -143,6 +143,18 @@ impl Limbs {
             _ => write(ty, &mut inline, a, b),
         }
         Self { inline, block: None, shape }
+    }
+
+    /// The limbs, if there are exactly `N`, which is few enough to be inline.
+    #[inline(always)]
+    pub fn exactly<const N: usize>(&self) -> Option<&[u64; N]> {
+        self.inline.first_chunk().filter(|_| (64 * N - 63..=64 * N).contains(&(self.shape.ty().width() as usize)))
+    }
+
+    /// Other limbs of the same shape, which has exactly `N`.
+    #[inline(always)]
+    pub fn replaced_by<const N: usize>(&self, limbs: [u64; N]) -> Self {
+        Self { inline: std::array::from_fn(|index| kernel::limb(&limbs, index, 0)), block: None, shape: self.shape }
     }
 
     #[inline]

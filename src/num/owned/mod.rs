@@ -11,6 +11,8 @@ mod format;
 mod limbs;
 mod operators;
 #[cfg(test)]
+mod real_tests;
+#[cfg(test)]
 mod tests;
 
 pub use ap_fixed::{ApFixed, Overflowing};

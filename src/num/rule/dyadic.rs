@@ -94,16 +94,16 @@ impl<M: Magnitude> Dyadic<M> {
     #[inline(always)]
     pub fn round(self, place: i64, rounder: Rounder) -> Rounded<M> {
         if self.exponent >= place {
-            let shift = self.exponent.abs_diff(place);
+            let shift = (self.exponent - place) as u64;
             return Rounded { units: self.magnitude, shift, inexact: self.sticky, grew: false };
         }
-        let (negative, count) = (self.negative, place.abs_diff(self.exponent));
-        let units = self.magnitude.lowered(count);
-        let dropped = if count <= 64 {
-            Dropped { fraction: self.magnitude.low_limb() << (64 - count), sticky: self.sticky }
+        let (negative, count) = (self.negative, (place - self.exponent) as u64);
+        let (units, dropped) = if count < 64 {
+            let fraction = self.magnitude.low_limb() << (64 - count);
+            (self.magnitude.lowered(count), Dropped { fraction, sticky: self.sticky })
         } else {
             let Self { magnitude, sticky, .. } = self.shortened(count - 64);
-            Dropped { fraction: magnitude.low_limb(), sticky }
+            (magnitude.lowered(64), Dropped { fraction: magnitude.low_limb(), sticky })
         };
         let grew = rounder.increments(dropped, negative, units.low_limb() & 1 == 1);
         Rounded { units: units + u64::from(grew).into(), shift: 0, inexact: !dropped.is_zero(), grew }

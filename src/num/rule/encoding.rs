@@ -35,6 +35,10 @@ impl FloatFormat {
             Encoding::PowerOfTwo => return Some(Value::Finite(self.value_at(false, bits.low_limb() + 1, 0.into()))),
             Encoding::Pair | Encoding::DoubleDouble => return None,
         };
+        if (1..top_field).contains(&field) {
+            return Some(Value::Finite(self.value_at(negative, field, fraction)));
+        }
+        std::hint::cold_path();
         if field == top_field {
             let fraction_bits = self.fraction_bits();
             if self.has_infinity() && fraction.is_zero() {
@@ -46,7 +50,7 @@ impl FloatFormat {
             {
                 return nan(negative, false);
             }
-        } else if field == 0 && negative && fraction.is_zero() && !self.has_negative_zero() {
+        } else if negative && fraction.is_zero() && !self.has_negative_zero() {
             return nan(false, false);
         }
         Some(Value::Finite(self.value_at(negative, field, fraction)))
@@ -55,11 +59,11 @@ impl FloatFormat {
     /// The ordinal of `significand` units in the last place of the numbers from 2^`binade` up.
     #[inline(always)]
     pub(super) fn ordinal<M: Magnitude>(self, binade: i64, significand: M) -> M {
-        M::from(binade.abs_diff(self.min_exponent().into())).above(significand, self.fraction_bits())
+        M::from((binade - i64::from(self.min_exponent())) as u64).above(significand, self.fraction_bits())
     }
 
     /// The ordinal of the largest finite value.
-    #[inline]
+    #[inline(always)]
     pub(super) fn largest<M: Magnitude>(self) -> M {
         let unusable = match self.encoding() {
             Encoding::Plain(Specials::NoInf) => 1,
@@ -70,43 +74,40 @@ impl FloatFormat {
         self.past_the_top::<M>() - M::from(unusable + 1)
     }
 
-    /// Writes the value with this sign and ordinal, or the nearest thing to a zero that the format lacks.
+    /// The bits of the value with this sign and ordinal, or of the nearest thing to a zero that the format lacks.
     #[inline(always)]
-    pub(super) fn encode<M: Magnitude>(self, out: &mut [u64], negative: bool, ordinal: M) {
+    pub(super) fn encode<M: Magnitude>(self, negative: bool, ordinal: M) -> M {
         let signed = |negative: bool, rest: M| M::from(negative.into()).above(rest, self.width() - 1);
-        let bits = match self.encoding() {
-            Encoding::Plain(specials) => {
-                signed(negative & (specials != Specials::UnsignedZero || !ordinal.is_zero()), ordinal)
-            }
+        match self.encoding() {
+            Encoding::Plain(Specials::UnsignedZero) if ordinal.is_zero() => ordinal,
+            Encoding::Plain(_) => signed(negative, ordinal),
             Encoding::X87 => {
                 let (field, fraction) = ordinal.split(self.fraction_bits());
                 signed(negative, M::from(field << 1 | u64::from(field != 0)).above(fraction, self.fraction_bits()))
             }
             Encoding::PowerOfTwo => ordinal.low_limb().saturating_sub(1).into(),
             Encoding::Pair | Encoding::DoubleDouble => {
-                let ordinal = ordinal.with_limbs(u128::from_limbs).expect("a pair's ordinal has 116 bits");
-                return self.encode_pair(out, negative, ordinal);
+                let pair = ordinal.with_limbs(u128::from_limbs).map(|ordinal| self.encode_pair(negative, ordinal));
+                pair.and_then(|pair| M::from_limbs(&pair)).expect("a pair and its ordinal have two limbs")
             }
-        };
-        bits.write(out);
+        }
     }
 
-    /// Writes an infinity, which the format has.
-    pub(super) fn encode_infinity<M: Magnitude>(self, out: &mut [u64], negative: bool) {
-        let (format, out) = self.holder_of_specials(out);
-        format.encode(out, negative, format.past_the_top::<M>());
+    /// The bits of an infinity, which the format has.
+    pub(super) fn infinity<M: Magnitude>(self, negative: bool) -> M {
+        let format = self.holder_of_specials();
+        format.encode(negative, format.past_the_top())
     }
 
-    /// Writes the default NaN, which the format has.
-    pub(super) fn encode_nan<M: Magnitude>(self, out: &mut [u64]) {
-        let (format, out) = self.holder_of_specials(out);
-        let power_of_two = |bit: u32| M::from(1).raised(bit.into());
+    /// The bits of the default NaN, which the format has.
+    pub(super) fn nan<M: Magnitude>(self) -> M {
+        let (format, bit) = (self.holder_of_specials(), |index: u32| M::from(1).raised(index.into()));
         if format.has_infinity() {
-            format.encode(out, false, format.past_the_top::<M>() + power_of_two(format.fraction_bits() - 1));
+            format.infinity::<M>(false) + bit(format.fraction_bits() - 1)
         } else if format.specials() == Some(Specials::UnsignedZero) {
-            power_of_two(format.width() - 1).write(out);
+            bit(format.width() - 1)
         } else {
-            format.encode(out, false, format.largest::<M>() + 1.into());
+            format.encode(false, format.largest::<M>() + 1.into())
         }
     }
 
@@ -133,35 +134,34 @@ impl FloatFormat {
         let leading = u64::from(field != 0);
         let binade = i64::from(self.min_exponent()) + (field - leading) as i64;
         let significand = M::from(leading).above(fraction, self.fraction_bits());
-        Dyadic::new(negative, significand, binade - i64::from(self.fraction_bits()))
+        Dyadic::new(negative, significand, binade + 1 - i64::from(self.precision()))
     }
 
     /// The ordinal that 2^(`max_exponent` + 1) would have.
-    #[inline]
+    #[inline(always)]
     fn past_the_top<M: Magnitude>(self) -> M {
         self.ordinal(i64::from(self.max_exponent()) + 2, 0.into())
     }
 
     /// A pair's infinities and NaNs are those of its high double, over a zero.
-    fn holder_of_specials(self, out: &mut [u64]) -> (Self, &mut [u64]) {
-        if !self.is_pair() {
-            return (self, out);
-        }
-        out[1] = 0;
-        (Self::F64, &mut out[..1])
+    fn holder_of_specials(self) -> Self {
+        if self.is_pair() { Self::F64 } else { self }
     }
 
     /// The high double is the nearest one, and the low double is what that leaves.
     #[inline(never)]
-    fn encode_pair(self, out: &mut [u64], negative: bool, ordinal: u128) {
-        let write = |out: &mut [u64], value| {
-            let fitted = NumberMut::Float(out, FloatType::F64).fit_dyadic::<u128>(value, &mut Context::default());
+    fn encode_pair(self, negative: bool, ordinal: u128) -> [u64; 2] {
+        let nearest = |value| {
+            let mut bits = [0];
+            let fitted = NumberMut::Float(&mut bits, FloatType::F64).fit_dyadic::<u128>(value, &mut Context::default());
             fitted.expect("a double does not trap");
+            bits
         };
         let (field, fraction) = ordinal.split(self.fraction_bits());
-        let (value, (high, low)) = (self.value_at(negative, field, fraction), out.split_at_mut(1));
-        write(high, value);
-        let high = NumberRef::Float(high, Self::F64).finite::<u128>().expect("the value is at most the largest");
-        write(low, value.sum(high.negated(), Rounding::NearestEven).expect("107 bits fit"));
+        let value = self.value_at(negative, field, fraction);
+        let high = nearest(value);
+        let taken = NumberRef::Float(&high, Self::F64).finite().expect("the value is at most the largest");
+        let [low] = nearest(value.sum(taken.negated(), Rounding::NearestEven).expect("107 bits fit"));
+        [high[0], low]
     }
 }

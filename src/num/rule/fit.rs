@@ -2,6 +2,7 @@
 //! mode. These functions always raise flags; [`NumberMut::with_flags`] decides whether they stay.
 
 use std::cmp::Ordering;
+use std::hint::cold_path;
 
 use super::dyadic::{Dyadic, Rounded};
 use super::magnitude::Magnitude;
@@ -10,7 +11,9 @@ use super::operand::{Special, Value};
 use super::ratio::Ratio;
 use super::{Context, NumberMut};
 use crate::num::modes::Rounder;
-use crate::num::{BigFloat, BigIntRef, FixedType, Flags, FloatType, MAX_BIG_BITS, NumberError, Overflow, Tail, kernel};
+use crate::num::{
+    BigFloat, BigIntRef, FixedType, Flags, FloatFormat, FloatType, MAX_BIG_BITS, NumberError, Overflow, Tail, kernel,
+};
 
 /// Every destination treats exponents past this alike, and sums of a few of them cannot overflow.
 pub(super) const HUGE_EXPONENT: i64 = 1 << 48;
@@ -115,12 +118,15 @@ impl NumberMut<'_> {
                 cx.flags |= Flags::INEXACT.when(inexact);
                 out.set_shl(BigIntRef::new(negative, &units), shift)
             }
+            (Self::Float(out, ty), _) if !ty.format().has_zero() && (negative || ratio.is_zero()) => {
+                Self::Float(out, ty).fit_special(Special::INVALID, cx)
+            }
             (Self::BigFloat(out), Some(place)) => to_big_float(out, ratio.bits_past(place)?, cx),
             (destination, place) => destination.fit_dyadic(ratio.bits_past(place.unwrap_or(0))?, cx),
         }
     }
 
-    /// Fits enough bits into an `Int`, a `Fixed` or a `Float`.
+    /// Fits enough bits into an `Int`, a `Fixed` or a `Float`. For `f8e8m0fnu` they are above zero.
     #[inline(always)]
     pub(super) fn fit_dyadic<M: Magnitude>(self, value: Dyadic<M>, cx: &mut Context) -> Result<(), NumberError> {
         let (out, ty) = match self {
@@ -201,9 +207,6 @@ fn to_float<M: Magnitude>(
     cx: &mut Context,
 ) -> Result<(), NumberError> {
     let (format, negative) = (ty.format(), value.negative);
-    if !format.has_zero() && (negative || value.is_zero()) {
-        return NumberMut::Float(out, ty).fit_special(Special::INVALID, cx);
-    }
     let mut ordinal = M::from(0);
     if !value.is_zero() {
         let precision = i64::from(format.precision());
@@ -214,10 +217,13 @@ fn to_float<M: Magnitude>(
         let Rounded { units, shift, mut inexact, .. } =
             value.round(binade + 1 - precision, Rounder::new(ty.rounding(), cx.draw));
         ordinal = format.ordinal(binade, units.raised(shift));
-        if binade == format.max_exponent().into() && ordinal > format.largest() {
-            return overflow_float::<M>(out, ty, negative, cx);
-        }
-        if binade == format.min_exponent().into() && ordinal.bit_len() < precision {
+        if binade == format.max_exponent().into() {
+            cold_path();
+            if ordinal > format.largest() {
+                return overflow_float::<M>(out, ty, negative, cx);
+            }
+        } else if binade == format.min_exponent().into() && ordinal.bit_len() < precision {
+            cold_path();
             if ty.flushes_to_zero() {
                 (ordinal, inexact) = (0.into(), true);
             }
@@ -225,11 +231,11 @@ fn to_float<M: Magnitude>(
         }
         cx.flags |= Flags::INEXACT.when(inexact);
     }
-    format.encode(out, negative, ordinal);
+    format.encode(negative, ordinal).write(out);
     Ok(())
 }
 
-#[cold]
+#[inline(always)]
 pub(super) fn overflow_float<M: Magnitude>(
     out: &mut [u64],
     ty: FloatType,
@@ -238,23 +244,21 @@ pub(super) fn overflow_float<M: Magnitude>(
 ) -> Result<(), NumberError> {
     cx.flags |= Flags::OVERFLOW | Flags::INEXACT;
     // The modes that stop at the largest value are those that would not round an odd one up, however near the next.
-    let stops = !ty.rounding().increments(Tail::AboveHalf, negative, true);
-    beyond_largest::<M>(out, ty, negative, stops);
+    let stops = ty.overflow() == Overflow::Sat || !ty.rounding().increments(Tail::AboveHalf, negative, true);
+    beyond_largest::<M>(ty.format(), negative, stops).write(out);
     if ty.overflow() == Overflow::Trap { Err(NumberError::Overflow) } else { Ok(()) }
 }
 
-/// Writes what stands for an infinite result, and returns whether that is an infinity.
-fn beyond_largest<M: Magnitude>(out: &mut [u64], ty: FloatType, negative: bool, stops: bool) -> bool {
-    let format = ty.format();
-    let clamps = stops || ty.overflow() == Overflow::Sat || !format.has_nan();
-    if clamps {
-        format.encode(out, negative, format.largest::<M>());
+/// The bits that stand for a result past the largest value.
+#[cold]
+fn beyond_largest<M: Magnitude>(format: FloatFormat, negative: bool, stops: bool) -> M {
+    if stops || !format.has_nan() {
+        format.encode(negative, format.largest())
     } else if format.has_infinity() {
-        format.encode_infinity::<M>(out, negative);
+        format.infinity(negative)
     } else {
-        format.encode_nan::<M>(out);
+        format.nan()
     }
-    !clamps && format.has_infinity()
 }
 
 /// `cause` is the error of the operation that made `special`, if it did not only pass through.
@@ -272,12 +276,14 @@ fn special_to_float(
             out.fill(0);
             return Err(NumberError::Invalid);
         }
-        Special::Nan { .. } => format.encode_nan::<Natural>(out),
+        Special::Nan { .. } => format.nan::<Natural>().write(out),
         Special::Infinity { negative: true, .. } if !format.has_zero() => {
             return NumberMut::Float(out, ty).fit_special(Special::INVALID, cx);
         }
         Special::Infinity { negative, pole } => {
-            if !beyond_largest::<Natural>(out, ty, negative, false) && !pole {
+            let saturates = ty.overflow() == Overflow::Sat;
+            beyond_largest::<Natural>(format, negative, saturates).write(out);
+            if !pole && (saturates || !format.has_infinity()) {
                 cx.flags |= Flags::INEXACT;
                 cause = Some(NumberError::Overflow);
             }

@@ -42,11 +42,7 @@ pub trait Magnitude: Clone + Ord + From<u64> + Add<Output = Self> + Sub<Output =
     }
 
     /// The bits from `count` up, of which there are few, and those below.
-    #[inline(always)]
-    fn split(self, count: u32) -> (u64, Self) {
-        let high = self.lowered(count.into());
-        (high.low_limb(), self - high.raised(count.into()))
-    }
+    fn split(self, count: u32) -> (u64, Self);
 
     #[inline(always)]
     fn write(&self, out: &mut [u64]) {
@@ -126,6 +122,11 @@ macro_rules! word {
             #[inline(always)]
             fn is_zero(&self) -> bool {
                 *self == 0
+            }
+
+            #[inline(always)]
+            fn split(self, count: u32) -> (u64, Self) {
+                ((self >> count).low_limb(), self & !(Self::MAX << count))
             }
         }
 

@@ -12,14 +12,17 @@ mod exact;
 mod fit;
 mod magnitude;
 mod natural;
+mod neighbours;
 mod operand;
 mod operations;
 mod ratio;
+mod selection;
 #[cfg(test)]
 mod tests;
 mod words;
 
-pub(super) use operand::{Special, Value};
+pub(super) use magnitude::Word;
+pub(super) use operand::Special;
 pub(super) use operations::Basic;
 
 use super::{
@@ -87,7 +90,7 @@ pub struct Context {
 
 impl NumberMut<'_> {
     /// The same destination, for one operation.
-    #[inline]
+    #[inline(always)]
     pub fn reborrow(&mut self) -> NumberMut<'_> {
         match self {
             Self::Int(out, ty) => NumberMut::Int(out, *ty),

@@ -1,6 +1,6 @@
 //! The natural numbers that the general path computes with. They are values, yet an operation that is repeated
 //! allocates nothing: a long one borrows the first free buffer of its thread's pool, so the same step of the same
-//! operation meets the same buffer again.
+//! operation meets the same buffer again. Only past the sizes of every float format does `dashu-int` take over.
 
 use std::cell::Cell;
 use std::cmp::Ordering;
@@ -12,8 +12,10 @@ use crate::num::{BigIntRef, IntRef, kernel};
 
 /// More than any operation holds at once.
 const SLOTS: usize = 16;
-/// A buffer that was to hold more limbs than this is not kept. It is twice what the widest fixed-size types need.
+/// A buffer that was to hold more limbs than this is not kept. No type of a fixed size needs so many.
 const KEPT_LIMBS: usize = 1 << 18;
+/// The longest radicand that a float format needs: twice the greatest precision, and the guard bits.
+const FLOAT_RADICAND_LIMBS: usize = 132;
 
 thread_local! {
     /// A slot is empty while its buffer is lent.
@@ -78,7 +80,12 @@ impl Natural {
     /// `⌊√self⌋`, and whether that is inexact.
     pub fn root(&self) -> (Self, bool) {
         let (mut root, mut remainder) = (Self::with_room(self.len()), Self::with_room(self.len() + 1));
-        natural::square_root(&mut root.buffer, &mut remainder.buffer, self);
+        let square_root = if self.len() <= FLOAT_RADICAND_LIMBS {
+            natural::square_root_without_allocating
+        } else {
+            natural::square_root
+        };
+        square_root(&mut root.buffer, &mut remainder.buffer, self);
         (root, !remainder.is_zero())
     }
 
@@ -126,6 +133,11 @@ impl Magnitude for Natural {
     fn lowered(&self, count: u64) -> Self {
         let length = (self.bit_len() as u64).saturating_sub(count).div_ceil(64);
         Self::build(length as usize, |out| kernel::shift_right(out, self, 0, count))
+    }
+
+    fn split(self, count: u32) -> (u64, Self) {
+        let high = self.lowered(count.into());
+        (high.low_limb(), self - high.raised(count.into()))
     }
 
     fn has_bits_below(&self, count: u64) -> bool {

@@ -9,7 +9,10 @@ use super::ratio::Ratio;
 use super::{Context, NumberRef, double_double};
 
 /// A number, with the finite ones in some form `F`.
+///
+/// A tag of its own keeps the small fields of a `Special` off the words of `F`, which would else be split into bytes.
 #[derive(Clone, Copy)]
+#[repr(u8)]
 pub enum Value<F = Ratio> {
     Finite(F),
     Special(Special),

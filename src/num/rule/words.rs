@@ -1,35 +1,45 @@
 //! Arithmetic on finite operands that fit one or two machine words. Each operation keeps as many leading bits as the
 //! word holds, and gives up if the destination turns out to need more.
 
+use std::hint::{cold_path, select_unpredictable};
+
 use super::dyadic::{Dyadic, zero_sum_is_negative};
 use super::magnitude::Word;
 use super::operand::Value;
 use super::{Context, NumberMut, NumberRef};
 use crate::num::modes::Rounder;
+use crate::num::types::Encoding;
 use crate::num::{NumberError, Rounding};
 
-/// Returns from the calling function if `$result` can be had on one word, or else on two.
-macro_rules! try_on_words {
-    ($destination:ident, $cx:ident, [$($operand:ident),*] => $result:expr) => {
-        let operands = &[$($operand),*];
-        try_on_words!($destination, $cx, [$($operand),*] of operands => $result);
-    };
-    ($destination:ident, $cx:ident, [$($operand:ident),*] of $all:ident => $result:expr) => {
-        try_on_words!(@as u64, $destination, $cx, [$($operand),*] of $all => $result);
-        try_on_words!(@as u128, $destination, $cx, [$($operand),*] of $all => $result);
-    };
-    (@as $word:ty, $destination:ident, $cx:ident, [$($operand:ident),*] of $all:ident => $result:expr) => {
+/// The outcome of fitting `$result`, if that can be had on `$word`. `$all` are the operands that bear on the flags.
+macro_rules! on_word {
+    ($word:ty, $destination:ident, $cx:ident, [$($operand:ident),*] of $all:expr => $result:expr) => {{
+        let all = $all;
         if $destination.takes::<$word>()
             $(&& let Some($operand) = $operand.finite::<$word>())*
             && let Some(result) = $result
             && $destination.is_settled_by(&result, $cx)
         {
-            return $destination.fit_word(result, $all, $cx);
+            Some($destination.reborrow().fit_word(result, all, $cx))
+        } else {
+            None
+        }
+    }};
+}
+
+/// Returns from the calling function if [`on_word`] succeeds on one word, or else on two.
+macro_rules! try_on_words {
+    ($($arguments:tt)*) => {
+        if let Some(outcome) = on_word!(u64, $($arguments)*) {
+            return outcome;
+        }
+        if let Some(outcome) = on_word!(u128, $($arguments)*) {
+            return outcome;
         }
     };
 }
 
-pub(super) use try_on_words;
+pub(super) use {on_word, try_on_words};
 
 impl NumberRef<'_> {
     #[inline(always)]
@@ -43,7 +53,10 @@ impl NumberMut<'_> {
     pub(super) fn takes<W: Word>(&self) -> bool {
         match self {
             Self::Int(..) | Self::Fixed(..) => true,
-            Self::Float(out, ty) => out.len() <= W::BITS as usize / 64 && !ty.format().is_pair(),
+            Self::Float(out, ty) => {
+                out.len() <= W::BITS as usize / 64
+                    && matches!(ty.format().encoding(), Encoding::Plain(_) | Encoding::X87)
+            }
             Self::BigInt(..) | Self::Rat(_) | Self::BigFloat(_) => false,
         }
     }
@@ -72,18 +85,25 @@ impl NumberMut<'_> {
 }
 
 impl<W: Word> Dyadic<W> {
+    /// Neither operand is sticky.
     #[inline(always)]
     pub fn sum(self, other: Self, rounding: Rounding) -> Option<Self> {
-        match (self.is_zero(), other.is_zero()) {
-            (false, false) => {}
-            (true, true) => return Some(self.with_sign(zero_sum_is_negative(self.negative, other.negative, rounding))),
-            (true, false) => return Some(other),
-            (false, true) => return Some(self),
+        if self.is_zero() | other.is_zero() {
+            cold_path();
+            let sum = if other.is_zero() { self } else { other };
+            let zero_sign = zero_sum_is_negative(self.negative, other.negative, rounding);
+            return Some(if sum.is_zero() { sum.with_sign(zero_sign) } else { sum });
         }
-        let (high, low) = if self.exponent >= other.exponent { (self, other) } else { (other, self) };
+        // Which operand is the greater is as good as random, so the two are sorted without a branch.
+        let in_order = self.exponent >= other.exponent;
+        let sorted = |a: Self, b: Self| {
+            let magnitude = select_unpredictable(in_order, a.magnitude, b.magnitude);
+            let negative = select_unpredictable(in_order, a.negative, b.negative);
+            Self::new(negative, magnitude, select_unpredictable(in_order, a.exponent, b.exponent))
+        };
+        let (high, low) = (sorted(self, other), sorted(other, self));
         // Close the gap with the room above `high`, less a bit for the carry, and then with the bits of `low`.
-        let gap = high.exponent.abs_diff(low.exponent);
-        let room = high.room().saturating_sub(1);
+        let (gap, room) = ((high.exponent - low.exponent) as u64, high.room().saturating_sub(1));
         let (high, low) =
             if gap <= room { (high.lengthened(gap), low) } else { (high.lengthened(room), low.shortened(gap - room)) };
         high.magnitude.checked_add(low.magnitude)?;

@@ -129,6 +129,7 @@ fn outcome(ty: &str, operation: &str, a: f64, b: f64) -> String {
         "+" => out.add(a.view(), b.view(), &mut cx),
         "*" => out.mul(a.view(), b.view(), &mut cx),
         "/" => out.div(a.view(), b.view(), &mut cx),
+        "below" => out.next_down(a.view(), &mut cx),
         _ => out.modulo(a.view(), b.view(), &mut cx),
     };
     format!("{:x?} {:?} {:?}", &bits[..count], cx.flags, result.err())
@@ -149,6 +150,8 @@ fn zeros_infinities_and_nans_meet_the_modes() {
         ("f16[Trap]", -nan, "+", 1.0, "[7e00] {} None"),
         ("f16[Trap]", 1.0, "/", 0.0, "[7c00] {DIV_BY_ZERO} Some(DivisionByZero)"),
         ("f16[Trap]", infinity, "*", 0.0, "[7e00] {INVALID} Some(Invalid)"),
+        ("f64[Trap]", infinity, "below", 0.0, "[7fefffffffffffff] {} None"),
+        ("f64[Trap]", f64::MIN, "below", 0.0, "[fff0000000000000] {} Some(Overflow)"),
         ("f80", nan, "*", 0.0, "[c000000000000000, 7fff] {} None"),
         ("ppcf128[Sat]", infinity, "*", 1.0, "[7fefffffffffffff, 7c8ffffffffffffe] {INEXACT} None"),
         ("f8e4m3fn", -1e9, "*", 1.0, "[7f] {INEXACT, OVERFLOW} None"),
