@@ -145,6 +145,16 @@ pub enum ParseIntError {
 }
 
 impl ParseIntError {
+    /// The character at `offset` is not a digit, or there is none.
+    pub(super) fn at(text: &[u8], offset: usize, radix: u32) -> Self {
+        let Some(chunk) = text[offset..].utf8_chunks().next() else { return Self::NoDigits };
+        Self::InvalidDigit {
+            character: chunk.valid().chars().next().unwrap_or(char::REPLACEMENT_CHARACTER),
+            offset,
+            radix,
+        }
+    }
+
     /// Whether the text was well formed, and only its value was at fault.
     pub fn is_out_of_range(&self) -> bool {
         matches!(self, Self::OutOfRange(_))

@@ -5,6 +5,8 @@
 //! type's [`Rounding`] and then its [`Overflow`] mode.
 
 mod big;
+mod elementary;
+mod enclosure;
 mod error;
 mod flags;
 mod int_ref;
@@ -16,9 +18,12 @@ mod modes;
 mod owned;
 mod rule;
 mod scratch;
+mod text;
+mod theory;
 mod types;
 
 pub use big::{BigFloat, BigFloatRef, BigInt, BigIntRef, BigRat, BigRatRef, MAX_BIG_BITS, MAX_PRECISION};
+pub use elementary::Elementary;
 pub use error::{DivisionByZero, InvalidRadix, NegativeRoot, NumberError, ParseIntError, WidthError};
 pub use flags::Flags;
 pub use int_ref::IntRef;
@@ -27,6 +32,7 @@ pub use modes::{Overflow, Rounding, Tail};
 pub use owned::{ApFixed, ApFloat, ApInt, ApsInt, Flagged, Overflowing};
 pub use rule::{Context, NumberMut, NumberRef};
 pub use scratch::Scratch;
+pub use text::Style;
 pub use types::{FixedType, FloatFormat, FloatType, NumberType, ParseTypeError, Specials};
 
 /// The greatest width of an integer, in bits.

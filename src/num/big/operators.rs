@@ -4,7 +4,7 @@
 use std::iter::{Product, Sum};
 use std::ops::*;
 
-use super::{BigInt, BigRat};
+use super::{BigFloat, BigFloatRef, BigInt, BigRat};
 use crate::num::NumberError;
 
 macro_rules! partial_order_from_total {
@@ -19,6 +19,24 @@ macro_rules! partial_order_from_total {
 }
 
 pub(super) use partial_order_from_total;
+
+/// An `i64` as a right operand.
+trait Constant: From<i64> {
+    #[inline]
+    fn constant(value: i64) -> Self {
+        value.into()
+    }
+}
+
+impl Constant for BigInt {}
+impl Constant for BigRat {}
+
+/// It is exact, but brings no precision to the result.
+impl Constant for BigFloat {
+    fn constant(value: i64) -> Self {
+        BigFloatRef { precision: 0, ..Self::from(value).view() }.into()
+    }
+}
 
 #[inline]
 #[track_caller]
@@ -72,7 +90,7 @@ macro_rules! binary {
         operator!($number, &$number, $operator::$method, $assign::$assign_method, |$a, $b| $body);
         operator!($number, $number, $operator::$method, $assign::$assign_method, |a, b| $operator::$method(a, &b));
         operator!($number, i64, $operator::$method, $assign::$assign_method, |a, b| {
-            $operator::$method(a, &<$number>::from(b))
+            $operator::$method(a, &<$number>::constant(b))
         });
     )*};
 }
@@ -123,7 +141,7 @@ macro_rules! folds {
     };
 }
 
-arithmetic!(BigInt, BigRat);
+arithmetic!(BigInt, BigRat, BigFloat);
 folds!(BigInt, BigRat);
 
 binary! { BigInt:

@@ -57,10 +57,6 @@ pub fn sign_and_digits(text: &[u8], radix: u32) -> Result<(bool, &[u8]), ParseIn
     match digits.iter().position(|&byte| !char::from(byte).is_digit(radix)) {
         None if digits.is_empty() => Err(ParseIntError::NoDigits),
         None => Ok((negative, digits)),
-        Some(index) => {
-            let first = digits[index..].utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
-            let character = first.unwrap_or(char::REPLACEMENT_CHARACTER);
-            Err(ParseIntError::InvalidDigit { character, offset: text.len() - digits.len() + index, radix })
-        }
+        Some(index) => Err(ParseIntError::at(text, text.len() - digits.len() + index, radix)),
     }
 }

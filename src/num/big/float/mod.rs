@@ -1,6 +1,8 @@
 //! Floats that carry their own precision. The significand is odd, so a value has one representation, and costs what
 //! its bits need and not what its precision allows.
 
+mod arithmetic;
+
 use std::cmp::Ordering;
 
 use super::{BigInt, BigIntRef, MAX_PRECISION};

@@ -1,0 +1,121 @@
+//! Numbers of every type to and from text. Both ways round once, from the exact value.
+
+mod decimal;
+mod parse;
+mod shortest;
+mod syntax;
+
+use std::fmt;
+
+use decimal::Decimal;
+
+use super::enclosure::Ratio;
+use super::{Context, InvalidRadix, NumberError, NumberRef, Rounding};
+
+/// From 10^this up, [`Style::General`] shows a float with an exponent.
+const GENERAL_EXPONENT: i64 = 21;
+/// The same for [`Style::Shortest`].
+const SHORTEST_EXPONENT: i64 = 6;
+
+/// How a number is written. The layouts are those of Go's `fmt`, with `NaN`, `+Inf` and `-Inf`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Style {
+    /// `%v`. Integers and fixed point are exact, and a fraction is `a/b`, or `a` when whole. A float has the fewest
+    /// digits that identify it at its own precision, or at 53 bits if it has fewer than 24, and an exponent if it is
+    /// below 1e-4 or from 1e21 up.
+    General,
+    /// An integer in a radix from 2 to 36, in lower case and with no prefix.
+    Radix(u32),
+    /// `%.Ne`: an exponent, and this many digits after the point. Ties go to even.
+    Scientific(u32),
+    /// `%.Nf`: no exponent, and this many digits after the point. Ties go to even.
+    Plain(u32),
+    /// `%.Ng`: at most this many digits, with an exponent if the number is below 1e-4 or has more whole digits than
+    /// that. Ties go to even.
+    Significant(u32),
+    /// `%g`: the digits of [`General`](Self::General), with an exponent below 1e-4 and from 1e6 up. A fraction is
+    /// first rounded to 53 bits.
+    Shortest,
+}
+
+impl NumberRef<'_> {
+    /// Appends the number as ASCII. After an error nothing has been appended.
+    ///
+    /// More than 2^25 digits after the point, or a float of over 2^2097152 with no exponent, is
+    /// [`TooLarge`](NumberError::TooLarge).
+    pub fn write_text(self, style: Style, out: &mut Vec<u8>, cx: &mut Context) -> Result<(), NumberError> {
+        match (style, self) {
+            (Style::Radix(radix), _) => self.write_integer(radix, out, cx)?,
+            (Style::General, Self::Int(_) | Self::BigInt(_)) => self.write_integer(10, out, cx)?,
+            (Style::General, Self::Rat(rat)) => {
+                let (numerator, denominator) = rat.parts();
+                numerator.write_digits(10, out);
+                if denominator.magnitude != [1] {
+                    out.push(b'/');
+                    denominator.write_digits(10, out);
+                }
+            }
+            _ if self.is_nan() => out.extend(b"NaN"),
+            _ if self.is_infinite() => out.extend(if self.is_sign_negative() { b"-Inf" } else { b"+Inf" }),
+            (Style::General, Self::Fixed(..)) => shortest::digits(self, cx)?.write_plain(0, out),
+            (Style::General, _) => shortest::digits(self, cx)?.write_compact(GENERAL_EXPONENT, out),
+            (Style::Shortest, _) => shortest::digits(self, cx)?.write_compact(SHORTEST_EXPONENT, out),
+            (Style::Plain(places), _) => self.write_places(places, Rounding::NearestEven, out, cx)?,
+            (Style::Scientific(places), _) => {
+                self.significant(places.saturating_add(1), cx)?.write_scientific(places, out)
+            }
+            (Style::Significant(count), _) => {
+                self.significant(count.max(1), cx)?.write_compact(count.max(1).into(), out)
+            }
+        }
+        Ok(())
+    }
+
+    /// The number as a string. See [`write_text`](Self::write_text).
+    pub fn to_text(self, style: Style) -> Result<String, NumberError> {
+        ascii(|out| self.write_text(style, out, &mut Context::default()))
+    }
+
+    /// For [`Display`](fmt::Display) and its like: [`Style::General`], unless the formatter has a precision.
+    pub(super) fn format(self, f: &mut fmt::Formatter, with_precision: fn(u32) -> Style) -> fmt::Result {
+        let style = f.precision().map_or(Style::General, |places| with_precision(places as u32));
+        let text = self.to_text(style).map_err(|_| fmt::Error)?;
+        match text.strip_prefix('-') {
+            Some(magnitude) => f.pad_integral(false, "", magnitude),
+            None => f.pad_integral(true, "", if f.sign_plus() { text.trim_start_matches('+') } else { &text }),
+        }
+    }
+
+    /// A finite number with no exponent, and `places` digits after the point.
+    pub(super) fn write_places(
+        self,
+        places: u32,
+        rounding: Rounding,
+        out: &mut Vec<u8>,
+        cx: &mut Context,
+    ) -> Result<(), NumberError> {
+        let decimal = Decimal::with_places(&Ratio::of(self, cx), places, rounding)?;
+        decimal.signed(self.is_sign_negative()).write_plain(places, out);
+        Ok(())
+    }
+
+    fn significant(self, count: u32, cx: &mut Context) -> Result<Decimal, NumberError> {
+        Ok(Decimal::with_digits(&Ratio::of(self, cx), count)?.signed(self.is_sign_negative()))
+    }
+
+    fn write_integer(self, radix: u32, out: &mut Vec<u8>, cx: &mut Context) -> Result<(), NumberError> {
+        InvalidRadix::check(radix)?;
+        match self {
+            Self::Int(int) => int.write_text(radix, out, &mut cx.scratch),
+            Self::BigInt(int) => int.write_digits(radix, out),
+            _ => return Err(NumberError::NotInteger),
+        }
+        Ok(())
+    }
+}
+
+/// What `write` appends, as a string.
+pub(super) fn ascii(write: impl FnOnce(&mut Vec<u8>) -> Result<(), NumberError>) -> Result<String, NumberError> {
+    let mut text = Vec::new();
+    write(&mut text).map(|()| String::from_utf8(text).expect("numbers are written in ASCII"))
+}
