@@ -50,22 +50,16 @@ pub fn decode(bytes: &[u8]) -> Result<Module, DecodeError> {
     }
 }
 
-/// An integer type is stored with its modes by name, so that the number library owes nothing to this format.
-pub(super) mod int_type {
-    use crate::num::{IntType, Overflow, Rounding};
-    use serde::de::Error;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+/// A number type is stored as it is spelled, so that the number library owes nothing to this format.
+pub(super) mod spelled {
+    use crate::num::NumberType;
+    use serde::{Deserialize, Deserializer, Serializer, de};
 
-    pub fn serialize<S: Serializer>(int: &IntType, serializer: S) -> Result<S::Ok, S::Error> {
-        (int.width(), int.is_signed(), int.overflow().name(), int.rounding().name()).serialize(serializer)
+    pub fn serialize<S: Serializer>(ty: &NumberType, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(ty)
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<IntType, D::Error> {
-        let (width, signed, overflow, rounding) = Deserialize::deserialize(deserializer)?;
-        let int = || {
-            let int = IntType::new(width, signed)?.with_overflow(Overflow::from_name(overflow)?);
-            Some(int.with_rounding(Rounding::from_name(rounding)?))
-        };
-        int().ok_or_else(|| D::Error::custom("no such integer type"))
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<NumberType, D::Error> {
+        <&str>::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }

@@ -1,9 +1,11 @@
 //! How values lie in memory. The answer is the same on every host, and for numbers it is C's.
 //!
-//! An integer takes the least of 1, 2, 4 or 8 bytes that holds it, or whole 64-bit limbs, with the spare bits
+//! A number with a width takes the least of 1, 2, 4 or 8 bytes that holds it, or whole 64-bit limbs, with the spare bits
 //! extending it by its signedness. A pointer takes 8 bytes; a string adds a length, and a slice a capacity too.
+//! A `bigint`, a `rat` and a `bigfloat` take two, three and four words.
 
 use super::{Table, Type, TypeId, Types, limits};
+use crate::num::NumberType;
 
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
@@ -69,9 +71,13 @@ impl Walk<'_> {
         };
         Ok(match &types[ty] {
             Type::Bool => Layout::scalar(1, false),
-            Type::Int(int) if int.width() <= 64 => Layout::scalar(int.width().div_ceil(8).next_power_of_two(), false),
-            Type::Int(int) => Layout::scalar(int.width().div_ceil(64) * 8, false),
-            Type::Float(float) => Layout::scalar(float.width_bits() / 8, false),
+            Type::Number(number) => match (number, types[ty].width_bits()) {
+                (_, Some(width @ ..=64)) => Layout::scalar(width.div_ceil(8).next_power_of_two(), false),
+                (_, Some(width)) => Layout::scalar(width.div_ceil(64) * 8, false),
+                (NumberType::BigInt(_), _) => Layout::scalar(16, true),
+                (NumberType::Rat, _) => Layout::scalar(24, true),
+                _ => Layout::scalar(32, true),
+            },
             Type::Pointer(_) => Layout::scalar(8, true),
             Type::String => Layout::scalar(16, true),
             Type::Slice(_) => Layout::scalar(24, true),

@@ -14,12 +14,14 @@ mod place;
 pub mod text;
 mod types;
 mod typing;
+mod value;
 mod verify;
 
 pub use index::{ConstantId, FunctionId, GlobalId, Index, Label, Reg, Table, TypeId};
 pub use instruction::*;
 pub use liveness::{Liveness, RegisterSet};
-pub use module::{Constant, Function, Global, Module, Register, Value};
+pub use module::{Constant, Function, Global, Module, Register};
 pub use place::{Hop, Place, Root, Step};
-pub use types::{FloatType, StructField, Type, Types};
+pub use types::{StructField, Type, Types};
+pub use value::Value;
 pub use verify::{Verified, VerifyError, verify};

@@ -1,7 +1,7 @@
 //! A module as it is stored: tables that refer to each other by index.
 
-use super::{ConstantId, FunctionId, GlobalId, Index, Instruction, Label, Operand, Reg, Table, Type, TypeId, Types};
-use crate::num::IntRef;
+use super::{ConstantId, FunctionId, GlobalId, Index, Instruction, Label, Operand, Reg, Table, TypeId, Types, Value};
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,19 +19,6 @@ pub struct Module {
 pub struct Constant {
     pub ty: TypeId,
     pub value: Value,
-}
-
-/// The order of the variants is part of the binary format: add new ones at the end.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Value {
-    /// The zero value of any type.
-    Zero,
-    True,
-    /// Two's complement limbs, as few as the value needs however wide its type is.
-    Int(Vec<u64>),
-    /// The encoding.
-    Float(u64),
-    String(Vec<u8>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -94,39 +81,5 @@ impl Function {
 
     pub fn is_parameter(&self, reg: Reg) -> bool {
         reg.index() < self.parameter_count as usize
-    }
-}
-
-impl Value {
-    pub fn from_int(int: IntRef) -> Self {
-        if int.is_zero() {
-            return Self::Zero;
-        }
-        let fill = if int.is_negative() { u64::MAX } else { 0 };
-        let significant = int.limbs.iter().rposition(|&limb| limb != fill).map_or(0, |top| top + 1);
-        let mut limbs = int.limbs[..significant].to_vec();
-        if limbs.last().is_none_or(|&top| (top ^ fill) >> 63 == 1) {
-            limbs.push(fill);
-        }
-        Self::Int(limbs)
-    }
-
-    /// Whether a constant of the type can have this value.
-    pub fn fits(&self, ty: &Type) -> bool {
-        match (self, ty) {
-            (Self::Zero, _) | (Self::True, Type::Bool) | (Self::String(_), Type::String) => true,
-            (Self::Float(bits), Type::Float(float)) => bits.checked_shr(float.width_bits()).unwrap_or(0) == 0,
-            (Self::Int(limbs), Type::Int(int)) => {
-                let Some(&top) = limbs.last() else { return false };
-                let negative = top >> 63 == 1;
-                let fill = if negative { u64::MAX } else { 0 };
-                let bits_below_sign = limbs
-                    .iter()
-                    .rposition(|&limb| limb != fill)
-                    .map_or(0, |at| at as u64 * 64 + u64::from((limbs[at] ^ fill).ilog2()) + 1);
-                (int.is_signed() || !negative) && bits_below_sign + u64::from(int.is_signed()) <= int.width().into()
-            }
-            _ => false,
-        }
     }
 }

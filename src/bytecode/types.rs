@@ -4,15 +4,14 @@
 //! passes through a struct, and spelling a type always ends.
 
 use super::{Table, TypeId};
-use crate::num::IntType;
+use crate::num::{FloatType, IntType, NumberType};
 use serde::{Deserialize, Serialize};
 
 /// The order of the variants is part of the binary format: add new ones at the end.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {
     Bool,
-    Int(#[serde(with = "super::binary::int_type")] IntType),
-    Float(FloatType),
+    Number(#[serde(with = "super::binary::spelled")] NumberType),
     /// Immutable bytes.
     String,
     /// Nil, or the address of a global, a heap object or a part of either.
@@ -26,12 +25,6 @@ pub enum Type {
         name: String,
         fields: Vec<StructField>,
     },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum FloatType {
-    F32,
-    F64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -48,27 +41,48 @@ impl TypeId {
     pub const U8: Self = Self(2);
     pub const F64: Self = Self(3);
     pub const STRING: Self = Self(4);
+    pub const RAT: Self = Self(5);
 }
 
 impl Type {
     /// The first entries of every table, in the order of the constants of [`TypeId`].
-    pub const PREDECLARED: [Self; 5] =
-        [Self::Bool, Self::Int(IntType::I64), Self::Int(IntType::U8), Self::Float(FloatType::F64), Self::String];
+    pub const PREDECLARED: [Self; 6] = [
+        Self::Bool,
+        Self::Number(NumberType::Int(IntType::I64)),
+        Self::Number(NumberType::Int(IntType::U8)),
+        Self::Number(NumberType::Float(FloatType::F64)),
+        Self::String,
+        Self::Number(NumberType::Rat),
+    ];
+
+    pub fn as_number(&self) -> Option<NumberType> {
+        if let Self::Number(number) = *self { Some(number) } else { None }
+    }
 
     pub fn as_int(&self) -> Option<IntType> {
-        match *self {
-            Self::Int(int) => Some(int),
-            _ => None,
+        if let Self::Number(NumberType::Int(int)) = *self { Some(int) } else { None }
+    }
+
+    pub fn as_float(&self) -> Option<FloatType> {
+        if let Self::Number(NumberType::Float(float)) = *self { Some(float) } else { None }
+    }
+
+    /// The width of a number's encoding. The big numbers have none.
+    pub fn width_bits(&self) -> Option<u32> {
+        match self.as_number()? {
+            NumberType::Int(int) => Some(int.width()),
+            NumberType::Fixed(fixed) => Some(fixed.width()),
+            NumberType::Float(float) => Some(float.format().width()),
+            NumberType::BigInt(_) | NumberType::Rat | NumberType::BigFloat => None,
         }
     }
 
-    /// The width of a number's encoding.
-    pub fn width_bits(&self) -> Option<u32> {
-        match self {
-            Self::Int(int) => Some(int.width()),
-            Self::Float(float) => Some(float.width_bits()),
-            _ => None,
-        }
+    pub fn is_big(&self) -> bool {
+        matches!(self, Self::Number(_)) && self.width_bits().is_none()
+    }
+
+    pub fn is_bigint(&self) -> bool {
+        matches!(self, Self::Number(NumberType::BigInt(_)))
     }
 
     /// What a pointer, a slice or an array is made of.
@@ -85,32 +99,7 @@ impl Type {
 
     /// Whether the value's first word is an address that the collector must follow.
     pub fn is_reference(&self) -> bool {
-        matches!(self, Self::String | Self::Pointer(_) | Self::Slice(_))
-    }
-}
-
-impl FloatType {
-    pub fn width_bits(self) -> u32 {
-        match self {
-            Self::F32 => 32,
-            Self::F64 => 64,
-        }
-    }
-
-    /// The encoding of the NaN that all arithmetic yields, whatever the host's own would be.
-    pub fn default_nan(self) -> u64 {
-        match self {
-            Self::F32 => 0x7fc0_0000,
-            Self::F64 => 0x7ff8_0000_0000_0000,
-        }
-    }
-
-    /// The value of an encoding, which an `f64` holds exactly.
-    pub fn decode(self, bits: u64) -> f64 {
-        match self {
-            Self::F32 => f32::from_bits(bits as u32).into(),
-            Self::F64 => f64::from_bits(bits),
-        }
+        matches!(self, Self::String | Self::Pointer(_) | Self::Slice(_)) || self.is_big()
     }
 }
 
@@ -119,8 +108,7 @@ impl Types {
     pub fn spell(&self, ty: TypeId) -> String {
         match &self[ty] {
             Type::Bool => "bool".into(),
-            Type::Int(int) => int.to_string(),
-            Type::Float(float) => format!("f{}", float.width_bits()),
+            Type::Number(number) => number.to_string(),
             Type::String => "string".into(),
             Type::Pointer(element) => format!("*{}", self.spell(*element)),
             Type::Slice(element) => format!("[]{}", self.spell(*element)),

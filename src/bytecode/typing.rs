@@ -4,15 +4,24 @@
 //! their types, and the disassembler finds the constants whose type it must spell out.
 
 use super::*;
-use crate::num::IntType;
+use crate::num::NumberType;
 
 /// Where the types of a function's operands come from.
 pub trait Operands {
     /// The operand's type, unless context has yet to give it one.
     fn known(&self, operand: Operand) -> Option<TypeId>;
 
-    /// The operand's type. One that has none yet gets `suggested`, or else its own default.
-    fn settle(&mut self, operand: Operand, suggested: Option<TypeId>) -> Result<TypeId, String>;
+    /// The operand's type. One that has none yet follows the hint.
+    fn settle(&mut self, operand: Operand, hint: Hint) -> Result<TypeId, String>;
+}
+
+/// What context says about the type of a literal.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hint {
+    None,
+    Type(TypeId),
+    /// Any type that holds it exactly.
+    Exact,
 }
 
 pub struct TypeError {
@@ -35,14 +44,21 @@ pub fn check(
 struct Kind(&'static str, fn(&Type) -> bool);
 
 const ANY: Kind = Kind("a value", |_| true);
-const INTEGER: Kind = Kind("an integer", |ty| matches!(ty, Type::Int(_)));
-const WORD: Kind = Kind("an integer of at most 64 bits", |ty| matches!(ty, Type::Int(int) if int.width() <= 64));
-const WHOLE_BYTES: Kind = Kind("an integer of whole bytes", |ty| matches!(ty, Type::Int(int) if int.width() % 8 == 0));
-const FLOAT: Kind = Kind("a float", |ty| matches!(ty, Type::Float(_)));
-const NUMBER: Kind = Kind("a number", |ty| matches!(ty, Type::Int(_) | Type::Float(_)));
-const BITS: Kind = Kind("an integer or a bool", |ty| matches!(ty, Type::Int(_) | Type::Bool));
-const ORDERED: Kind = Kind("a number or a string", |ty| matches!(ty, Type::Int(_) | Type::Float(_) | Type::String));
-const TOTALLY_ORDERED: Kind = Kind("an integer or a string", |ty| matches!(ty, Type::Int(_) | Type::String));
+const INTEGER: Kind = Kind("an integer", |ty| ty.as_int().is_some() || ty.is_bigint());
+const SIZED_INTEGER: Kind = Kind("an integer with a width", |ty| ty.as_int().is_some());
+const WORD: Kind = Kind("an integer of at most 64 bits", |ty| ty.as_int().is_some_and(|int| int.width() <= 64));
+const WHOLE_BYTES: Kind = Kind("an integer of whole bytes", |ty| ty.as_int().is_some_and(|int| int.width() % 8 == 0));
+const NUMBER: Kind = Kind("a number", |ty| ty.as_number().is_some());
+const SIZED_NUMBER: Kind = Kind("a number with a width", |ty| ty.width_bits().is_some());
+const BOUNDED: Kind =
+    Kind("an integer with a width, or fixed point", |ty| SIZED_NUMBER.1(ty) && ty.as_float().is_none());
+const SHIFTABLE: Kind = Kind("an integer or fixed point", |ty| BOUNDED.1(ty) || ty.is_bigint());
+const ROUNDED: Kind = Kind("a number other than a rat", |ty| NUMBER.1(ty) && !RAT.1(ty));
+const RAT: Kind = Kind("a rat", |ty| *ty == Type::Number(NumberType::Rat));
+const BIGINT: Kind = Kind("a bigint", Type::is_bigint);
+const BIGFLOAT: Kind = Kind("a bigfloat", |ty| *ty == Type::Number(NumberType::BigFloat));
+const BITS: Kind = Kind("an integer or a bool", |ty| INTEGER.1(ty) || *ty == Type::Bool);
+const ORDERED: Kind = Kind("a number or a string", |ty| matches!(ty, Type::Number(_) | Type::String));
 const COMPARABLE: Kind = Kind("anything but an array or a struct", |ty| !ty.is_aggregate());
 const PRINTABLE: Kind = Kind("a bool, a number or a string", |ty| *ty == Type::Bool || ORDERED.1(ty));
 const POINTER: Kind = Kind("a pointer", |ty| matches!(ty, Type::Pointer(_)));
@@ -74,17 +90,17 @@ impl Rules<'_> {
         match *self.instruction {
             I::Move { dst, src } => drop(self.same(&[dst.into(), src], ANY)?),
             I::Convert { dst, src } => {
-                let (from, to) = (self.kind(src, ANY)?, self.kind(dst, ANY)?);
+                let (from, to) = (self.settle(src, Hint::Exact, ANY)?, self.kind(dst, ANY)?);
                 match (&types[from], &types[to]) {
-                    (Type::Int(_) | Type::Float(_), Type::Int(_) | Type::Float(_))
-                    | (Type::Bool, Type::Int(_))
+                    (Type::Number(_), Type::Number(_))
+                    | (Type::Bool, Type::Number(NumberType::Int(_)))
                     | (Type::String, Type::Slice(TypeId::U8))
                     | (Type::Slice(TypeId::U8), Type::String) => {}
                     _ => return fail(src, format!("cannot convert {} to {}", types.spell(from), types.spell(to))),
                 }
             }
             I::Bitcast { dst, src } => {
-                let (from, to) = (self.kind(src, NUMBER)?, self.kind(dst, NUMBER)?);
+                let (from, to) = (self.kind(src, SIZED_NUMBER)?, self.kind(dst, SIZED_NUMBER)?);
                 if types[from].width_bits() != types[to].width_bits() {
                     return fail(src, format!("{} and {} differ in width", types.spell(from), types.spell(to)));
                 }
@@ -93,33 +109,40 @@ impl Rules<'_> {
                 self.exactly(condition, TypeId::BOOL)?;
                 self.same(&[dst.into(), yes, no], ANY)?;
             }
-            I::Arithmetic { op, dst, lhs, rhs } => {
-                use ArithmeticOp::*;
-                self.arithmetic(op, dst, lhs, rhs, if matches!(op, Rem | Gcd | Shl) { INTEGER } else { NUMBER })?;
-            }
+            I::Arithmetic { op, dst, lhs, rhs } => self.arithmetic(op, dst, lhs, rhs)?,
             I::Checked { op, dst, overflowed, lhs, rhs } => {
-                self.arithmetic(op, dst, lhs, rhs, INTEGER)?;
+                self.arithmetic(op, dst, lhs, rhs)?;
+                self.kind(dst, BOUNDED)?;
                 self.exactly(overflowed, TypeId::BOOL)?;
             }
-            I::Unary { dst, src, .. } => drop(self.mixed(&[dst.into(), src], NUMBER)?),
+            I::Unary { op, dst, src } => self.unary(op, dst, src)?,
             I::Extreme { dst, lhs, rhs, .. } => drop(self.same(&[dst.into(), lhs, rhs], NUMBER)?),
             I::Bitwise { dst, lhs, rhs, .. } => drop(self.same(&[dst.into(), lhs, rhs], BITS)?),
-            I::Shift { dst, src, count, .. } => self.shift(dst, src, count)?,
+            I::Shift { op: ShiftOp::Right, dst, src, count } => self.shift(dst, src, count)?,
+            I::Shift { dst, src, count, .. } => {
+                self.same(&[dst.into(), src], SIZED_INTEGER)?;
+                self.kind(count, SIZED_INTEGER)?;
+            }
             I::Permute { op, dst, src } => {
                 let kind = match op {
                     PermuteOp::Not => BITS,
-                    PermuteOp::ReverseBits => INTEGER,
+                    PermuteOp::ReverseBits => SIZED_INTEGER,
                     PermuteOp::SwapBytes => WHOLE_BYTES,
                 };
                 self.same(&[dst.into(), src], kind)?;
             }
-            I::Count { dst, src, .. } => {
+            I::Count { op, dst, src } => {
                 self.exactly(dst, TypeId::I64)?;
-                self.kind(src, INTEGER)?;
+                let kind = match op {
+                    CountOp::LeadingZeros => SIZED_INTEGER,
+                    CountOp::TrailingZeros | CountOp::Ones | CountOp::Length => INTEGER,
+                    CountOp::Log2 => NUMBER,
+                };
+                self.kind(src, kind)?;
             }
             I::Extract { dst, src, low_bit } => self.bit_field(src, dst.into(), low_bit)?,
             I::Insert { dst, src, field, low_bit } => {
-                self.same(&[dst.into(), src], INTEGER)?;
+                self.same(&[dst.into(), src], SIZED_INTEGER)?;
                 self.bit_field(dst.into(), field, low_bit)?;
             }
             I::Concat { dst, high, low } => {
@@ -134,7 +157,7 @@ impl Rules<'_> {
             }
             I::Order { dst, lhs, rhs } => {
                 self.exactly(dst, TypeId::I64)?;
-                self.mixed(&[lhs, rhs], TOTALLY_ORDERED)?;
+                self.mixed(&[lhs, rhs], ORDERED)?;
             }
             I::Jump { .. } => {}
             I::Branch { op, lhs, rhs, .. } => self.comparison(op, lhs, rhs)?,
@@ -196,34 +219,96 @@ impl Rules<'_> {
                 self.words(radix)?;
             }
             I::Parse { dst, ok, text, radix } => {
-                self.kind(dst, INTEGER)?;
+                self.kind(dst, if radix.is_some() { INTEGER } else { NUMBER })?;
                 self.exactly(ok, TypeId::BOOL)?;
                 self.exactly(text, TypeId::STRING)?;
                 self.words(radix)?;
             }
             I::Output { op, src } => {
-                let (kind, suggested) = match op {
-                    OutputOp::Int => (INTEGER, None),
-                    OutputOp::Float => (FLOAT, Some(TypeId::F64)),
-                    OutputOp::String => (STRING_OR_NUMBER, None),
-                    OutputOp::Print | OutputOp::PrintError => (PRINTABLE, None),
+                let kind = match op {
+                    OutputOp::Int => INTEGER,
+                    OutputOp::Float => NUMBER,
+                    OutputOp::String => STRING_OR_NUMBER,
+                    OutputOp::Print | OutputOp::PrintError => PRINTABLE,
                 };
-                self.settle(src, suggested, kind)?;
+                self.kind(src, kind)?;
             }
             I::Arguments { dst } => self.made_of(dst, Type::Slice, TypeId::STRING)?,
+            I::Ternary { op, dst, a, b, c } => {
+                self.mixed(&[dst.into(), a, b, c], if op == TernaryOp::Fma { NUMBER } else { INTEGER })?;
+            }
+            I::Inverse { dst, ok, src, modulus } => {
+                self.mixed(&[dst.into(), src, modulus], INTEGER)?;
+                self.exactly(ok, TypeId::BOOL)?;
+            }
+            I::Classify { op, dst, src } => {
+                self.exactly(dst, TypeId::BOOL)?;
+                self.kind(src, if op == Property::Prime { INTEGER } else { NUMBER })?;
+            }
+            I::Inspect { op: Attribute::Numerator | Attribute::Denominator, dst, src } => {
+                self.kind(dst, BIGINT)?;
+                self.exactly(src, TypeId::RAT)?;
+            }
+            I::Inspect { dst, src, .. } => {
+                self.exactly(dst, TypeId::I64)?;
+                self.kind(src, BIGFLOAT)?;
+            }
+            I::Pi { dst, like: None } => drop(self.kind(dst, ROUNDED)?),
+            I::Pi { dst, like: Some(like) } => self.like(dst, like)?,
+            I::Precision { dst, bits, mode } => {
+                self.kind(dst, BIGFLOAT)?;
+                self.words([bits, mode])?;
+            }
+            I::ConvertAs { dst, like, src } => {
+                self.like(dst, like)?;
+                self.settle(src, Hint::Exact, NUMBER)?;
+            }
+            I::UnaryAs { op, dst, like, src } => self.like(dst, like).and_then(|()| self.unary(op, dst, src))?,
+            I::ArithmeticAs { op, dst, like, lhs, rhs } => {
+                self.like(dst, like).and_then(|()| self.arithmetic(op, dst, lhs, rhs))?
+            }
+            I::FormatReal { dst, src, digits, .. } => {
+                self.exactly(dst, TypeId::STRING)?;
+                self.settle(src, Hint::Exact, NUMBER)?;
+                self.words([digits])?;
+            }
+            I::Flags { dst } => self.exactly(dst, TypeId::I64)?,
+            I::ClearFlags {} => {}
+            I::Seed { seed } => self.words([seed])?,
         }
         Ok(())
     }
 
-    fn arithmetic(&mut self, op: ArithmeticOp, dst: Reg, lhs: Operand, rhs: Operand, kind: Kind) -> Checked<()> {
+    fn arithmetic(&mut self, op: ArithmeticOp, dst: Reg, lhs: Operand, rhs: Operand) -> Checked<()> {
+        use ArithmeticOp::*;
         match op {
-            ArithmeticOp::Shl => self.shift(dst, lhs, rhs),
-            _ => self.mixed(&[dst.into(), lhs, rhs], kind).map(drop),
+            Add | Sub | Mul | Div | Rem | Remainder | Mod => self.mixed(&[dst.into(), lhs, rhs], NUMBER).map(drop),
+            Gcd => self.mixed(&[dst.into(), lhs, rhs], INTEGER).map(drop),
+            Shl => self.shift(dst, lhs, rhs),
+            Pow | Scalb => self.mixed(&[dst.into(), lhs], NUMBER).and_then(|_| self.kind(rhs, INTEGER)).map(drop),
+            Copysign => self.same(&[dst.into(), lhs, rhs], NUMBER).map(drop),
         }
     }
 
+    fn unary(&mut self, op: UnaryOp, dst: Reg, src: Operand) -> Checked<()> {
+        use UnaryOp::*;
+        let operands = [dst.into(), src];
+        match op {
+            Neg | Abs | Sqrt | Floor | Ceil | Trunc | Round | RoundEven => self.mixed(&operands, NUMBER),
+            NextUp | NextDown => self.same(&operands, ROUNDED),
+            Exp | Log | Sin | Cos | Tan | Atan | Tanh => {
+                self.mixed(&operands, NUMBER).and_then(|_| self.kind(dst, ROUNDED))
+            }
+        }
+        .map(drop)
+    }
+
+    fn like(&mut self, dst: Reg, like: Operand) -> Checked<()> {
+        self.same(&[dst.into(), like], BIGFLOAT).map(drop)
+    }
+
     fn shift(&mut self, dst: Reg, src: Operand, count: Operand) -> Checked<()> {
-        self.same(&[dst.into(), src], INTEGER)?;
+        self.same(&[dst.into(), src], SHIFTABLE)?;
         self.kind(count, INTEGER).map(drop)
     }
 
@@ -278,15 +363,21 @@ impl Rules<'_> {
         Ok(ty)
     }
 
-    /// Like [`Self::same`], but integers may differ, and a literal takes the widest of their types.
+    /// Like [`Self::same`], but numbers may differ. A literal takes the widest of their types, and an integer type
+    /// only if all are. Beside a `bigfloat` it stays exact, and so adds no precision.
     fn mixed(&mut self, operands: &[Operand], kind: Kind) -> Checked {
         let (types, ty) = (&self.module.types, self.leading(operands, kind)?);
-        if types[ty].as_int().is_none() {
+        if !NUMBER.1(&types[ty]) {
             return self.same(operands, kind);
         }
         let known = operands.iter().rev().filter_map(|&operand| self.operands.known(operand));
-        let ty = known.max_by_key(|&ty| types[ty].as_int().map(IntType::width)).unwrap_or(ty);
-        operands.iter().try_for_each(|&operand| self.settle(operand, Some(ty), INTEGER).map(drop))?;
+        let ty =
+            known.max_by_key(|&ty| (!INTEGER.1(&types[ty]), types[ty].width_bits().unwrap_or(u32::MAX))).unwrap_or(ty);
+        for &operand in operands {
+            let is_exact = BIGFLOAT.1(&types[ty]) && matches!(operand, Operand::Constant(_));
+            let kind = if kind.0 == INTEGER.0 { INTEGER } else { NUMBER };
+            self.settle(operand, if is_exact { Hint::Exact } else { Hint::Type(ty) }, kind)?;
+        }
         Ok(ty)
     }
 
@@ -314,7 +405,7 @@ impl Rules<'_> {
     }
 
     fn width(&mut self, integer: Operand) -> Checked<u32> {
-        let ty = self.kind(integer, INTEGER)?;
+        let ty = self.kind(integer, SIZED_INTEGER)?;
         Ok(self.module.types[ty].width_bits().expect("an integer has a width"))
     }
 
@@ -330,18 +421,18 @@ impl Rules<'_> {
 
     fn exactly(&mut self, operand: impl Into<Operand>, wanted: TypeId) -> Checked<()> {
         let operand = operand.into();
-        match self.settle(operand, Some(wanted), ANY)? {
+        match self.settle(operand, Hint::Type(wanted), ANY)? {
             found if found == wanted => Ok(()),
             found => self.mismatch(operand, &self.module.types.spell(wanted), found),
         }
     }
 
     fn kind(&mut self, operand: impl Into<Operand>, kind: Kind) -> Checked {
-        self.settle(operand.into(), None, kind)
+        self.settle(operand.into(), Hint::None, kind)
     }
 
-    fn settle(&mut self, operand: Operand, suggested: Option<TypeId>, Kind(name, includes): Kind) -> Checked {
-        let ty = self.operands.settle(operand, suggested).or_else(|message| fail(operand, message))?;
+    fn settle(&mut self, operand: Operand, hint: Hint, Kind(name, includes): Kind) -> Checked {
+        let ty = self.operands.settle(operand, hint).or_else(|message| fail(operand, message))?;
         if includes(&self.module.types[ty]) { Ok(ty) } else { self.mismatch(operand, name, ty) }
     }
 

@@ -9,7 +9,7 @@
 //! The engines do the rest: registers start as zero, and indices, nil pointers and the stack are checked at run time.
 
 use super::layout::{self, Layout, Layouts};
-use super::typing::{self, Operands};
+use super::typing::{self, Hint, Operands};
 use super::*;
 
 use std::collections::HashSet;
@@ -236,7 +236,7 @@ impl Operands for Declared<'_> {
         Some(self.0.type_of(self.1, operand))
     }
 
-    fn settle(&mut self, operand: Operand, _: Option<TypeId>) -> Result<TypeId, String> {
+    fn settle(&mut self, operand: Operand, _: Hint) -> Result<TypeId, String> {
         Ok(self.0.type_of(self.1, operand))
     }
 }

@@ -3,7 +3,8 @@
 use super::float::Float;
 use super::integer::Reading;
 use super::lower::{Lowering, NoShortcut, Shortcut, Source, with_source};
-use crate::bytecode::{Condition, FloatType, Label, Operand, Type};
+use crate::bytecode::{Condition, Label, Operand, Type};
+use crate::num::FloatType;
 use crate::runtime::{Frame, Slot};
 
 /// What becomes of a comparison's answer.
@@ -26,9 +27,14 @@ impl Outcome for Label {
 impl Lowering<'_> {
     pub fn compare(&mut self, op: Condition, lhs: Operand, rhs: Operand, outcome: impl Outcome) -> Shortcut {
         match self.site.ty(lhs) {
-            Type::Float(FloatType::F32) => self.compare_as(op, lhs, rhs, outcome, f32::from_word),
-            Type::Float(FloatType::F64) => self.compare_as(op, lhs, rhs, outcome, f64::from_word),
-            Type::Int(_) => match self.common_reading(&[lhs, rhs])? {
+            _ if self.site.host_float() == Some(FloatType::F32) => {
+                self.compare_as(op, lhs, rhs, outcome, f32::from_word)
+            }
+            _ if self.site.host_float() == Some(FloatType::F64) => {
+                self.compare_as(op, lhs, rhs, outcome, f64::from_word)
+            }
+            Type::Number(_) if !self.site.is_integer_work() => return Err(NoShortcut),
+            Type::Number(_) => match self.common_reading(&[lhs, rhs])? {
                 Reading::Signed => self.compare_as(op, lhs, rhs, outcome, |word| word as i64),
                 Reading::Unsigned => self.compare_as(op, lhs, rhs, outcome, |word| word),
             },

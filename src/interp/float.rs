@@ -1,8 +1,9 @@
 //! `f32` and `f64`, on the host's own arithmetic. Hosts disagree only about NaNs, so those are made the default one.
 
 use super::integer::Reading;
-use super::lower::{Lowering, Shortcut};
-use crate::bytecode::{ArithmeticOp, ExtremeOp, FloatType, Operand, Reg, Type, UnaryOp};
+use super::lower::{Lowering, NoShortcut, Shortcut, require};
+use crate::bytecode::{ArithmeticOp, ExtremeOp, Operand, Reg, UnaryOp};
+use crate::num::FloatType;
 
 pub trait Float: Copy {
     fn from_word(word: u64) -> Self;
@@ -12,7 +13,7 @@ pub trait Float: Copy {
 }
 
 macro_rules! floats {
-    ($($float:ty: $format:expr),*) => {$(
+    ($($float:ty: $default_nan:literal),*) => {$(
         impl Float for $float {
             #[inline(always)]
             fn from_word(word: u64) -> Self {
@@ -23,54 +24,73 @@ macro_rules! floats {
             fn to_word(self) -> u64 {
                 if self.is_nan() {
                     std::hint::cold_path();
-                    return $format.default_nan();
+                    return $default_nan;
                 }
                 self.to_bits().into()
             }
         }
     )*};
 }
-floats!(f32: FloatType::F32, f64: FloatType::F64);
+floats!(f32: 0x7fc0_0000, f64: 0x7ff8_0000_0000_0000);
 
-/// Expands `$body` for each host type, which it can call `$float`.
+/// Expands `$body` for each host type, which it can call `$float`, and runs the one that `$operand` has.
 macro_rules! with_float {
-    ($ty:expr, $float:ident, $body:expr) => {
-        match $ty {
-            Type::Float(FloatType::F32) => {
+    ($lowering:ident, $operand:expr, $float:ident, $body:expr) => {
+        match $lowering.site.ty($operand).as_float() {
+            Some(FloatType::F32) => {
                 type $float = f32;
                 $body
             }
-            _ => {
+            Some(FloatType::F64) => {
                 type $float = f64;
                 $body
             }
+            _ => return Err(NoShortcut),
         }
     };
 }
 
 impl Lowering<'_> {
-    pub fn float_arithmetic(&mut self, op: ArithmeticOp, dst: Reg, lhs: Operand, rhs: Operand) {
+    pub fn float_arithmetic(&mut self, op: ArithmeticOp, dst: Reg, lhs: Operand, rhs: Operand) -> Shortcut {
         with_float!(
-            self.site.ty(dst),
+            self,
+            dst,
             F,
             match op {
                 ArithmeticOp::Add => self.float_binary(dst, lhs, rhs, |a: F, b| a + b),
                 ArithmeticOp::Sub => self.float_binary(dst, lhs, rhs, |a: F, b| a - b),
                 ArithmeticOp::Mul => self.float_binary(dst, lhs, rhs, |a: F, b| a * b),
                 ArithmeticOp::Div => self.float_binary(dst, lhs, rhs, |a: F, b| a / b),
-                ArithmeticOp::Rem | ArithmeticOp::Gcd | ArithmeticOp::Shl => unreachable!("these take only integers"),
+                _ => return Err(NoShortcut),
             }
-        )
+        );
+        Ok(())
     }
 
-    pub fn float_extreme(&mut self, op: ExtremeOp, dst: Reg, lhs: Operand, rhs: Operand) {
-        with_float!(self.site.ty(dst), F, {
-            self.float_binary(dst, lhs, rhs, move |a: F, b| match a.total_cmp(&b).is_lt() == (op == ExtremeOp::Min) {
+    pub fn float_fma(&mut self, dst: Reg, operands: [Operand; 3]) -> Shortcut {
+        let (slot, operands) = (self.site.slot(dst), operands.map(|operand| self.site.location(operand)));
+        with_float!(
+            self,
+            dst,
+            F,
+            self.step(move |frame| {
+                let [a, b, c] = operands.map(|operand| F::from_word(frame.read::<1>(operand)[0]));
+                frame.set(slot, a.mul_add(b, c).to_word());
+            })
+        );
+        Ok(())
+    }
+
+    pub fn float_extreme(&mut self, op: ExtremeOp, dst: Reg, lhs: Operand, rhs: Operand) -> Shortcut {
+        require(matches!(op, ExtremeOp::Min | ExtremeOp::Max))?;
+        with_float!(self, dst, F, {
+            self.float_binary(dst, lhs, rhs, move |a: F, b| match a.total_cmp(&b).is_lt() == op.takes_lesser() {
                 _ if a.is_nan() || b.is_nan() => F::NAN,
                 true => a,
                 false => b,
             })
-        })
+        });
+        Ok(())
     }
 
     fn float_binary<F: Float>(
@@ -83,27 +103,48 @@ impl Lowering<'_> {
         self.binary(dst, lhs, rhs, move |a, b| op(F::from_word(a), F::from_word(b)).to_word());
     }
 
-    pub fn float_unary(&mut self, op: UnaryOp, dst: Reg, src: Operand) {
-        let ty = self.site.ty(dst);
-        let sign = 1 << (ty.width_bits().expect("a float has a width") - 1);
-        match op {
-            UnaryOp::Neg => self.map(dst, src, move |bits| bits ^ sign),
-            UnaryOp::Abs => self.map(dst, src, move |bits| bits & !sign),
-            UnaryOp::Sqrt => with_float!(ty, F, self.map(dst, src, |bits| F::from_word(bits).sqrt().to_word())),
-        }
+    fn float_map<From: Float, To: Float>(&mut self, dst: Reg, src: Operand, op: impl Fn(From) -> To + Copy + 'static) {
+        self.map(dst, src, move |bits| op(From::from_word(bits)).to_word());
+    }
+
+    pub fn float_unary(&mut self, op: UnaryOp, dst: Reg, src: Operand) -> Shortcut {
+        let sign = 1 << (self.site.int_type(dst).width() - 1);
+        with_float!(
+            self,
+            dst,
+            F,
+            match op {
+                UnaryOp::Neg => self.map(dst, src, move |bits| bits ^ sign),
+                UnaryOp::Abs => self.map(dst, src, move |bits| bits & !sign),
+                UnaryOp::Sqrt => self.float_map(dst, src, F::sqrt),
+                UnaryOp::Floor => self.float_map(dst, src, F::floor),
+                UnaryOp::Ceil => self.float_map(dst, src, F::ceil),
+                UnaryOp::Trunc => self.float_map(dst, src, F::trunc),
+                _ => return Err(NoShortcut),
+            }
+        );
+        Ok(())
     }
 
     pub fn convert_to_float(&mut self, dst: Reg, src: Operand) -> Shortcut {
-        let (to, from) = (self.site.ty(dst), self.site.ty(src));
-        match from {
-            _ if from == to => self.copy(self.site.slot(dst), src),
-            Type::Float(FloatType::F32) => self.map(dst, src, |bits| f64::from(f32::from_word(bits)).to_word()),
-            Type::Float(FloatType::F64) => self.map(dst, src, |bits| (f64::from_word(bits) as f32).to_word()),
-            _ => match self.common_reading(&[src])? {
-                Reading::Signed => with_float!(to, F, self.map(dst, src, |word| (word as i64 as F).to_word())),
-                Reading::Unsigned => with_float!(to, F, self.map(dst, src, |word| (word as F).to_word())),
-            },
+        if self.site.ty(src).as_int().is_none() {
+            with_float!(
+                self,
+                src,
+                From,
+                with_float!(self, dst, To, self.float_map(dst, src, |value: From| value as To))
+            );
+            return Ok(());
         }
+        with_float!(
+            self,
+            dst,
+            F,
+            match self.common_reading(&[src])? {
+                Reading::Signed => self.map(dst, src, |word| (word as i64 as F).to_word()),
+                Reading::Unsigned => self.map(dst, src, |word| (word as F).to_word()),
+            }
+        );
         Ok(())
     }
 }

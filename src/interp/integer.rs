@@ -1,8 +1,8 @@
-//! Shortcuts for the common operations on integers of one word. The rest go to their routines.
+//! Shortcuts for the common operations on integers of one word, and on what can be treated as one. The rest go to their routines.
 
-use super::lower::{Lowering, NoShortcut, Shortcut, Source, with_source};
+use super::lower::{Lowering, NoShortcut, Shortcut, Source, require, with_source};
 use crate::bytecode::*;
-use crate::num::{IntType, Overflow, Rounding};
+use crate::num::{IntType, NumberType, Overflow, Rounding};
 use crate::runtime::{Fault, FaultKind};
 
 /// A way to read a word that gives the true value of some operands.
@@ -33,10 +33,6 @@ macro_rules! with_wrap {
     };
 }
 
-fn require(holds: bool) -> Shortcut {
-    if holds { Ok(()) } else { Err(NoShortcut) }
-}
-
 /// The bits that a value of the type has.
 fn mask(ty: IntType) -> u64 {
     u64::MAX >> (64 - ty.width())
@@ -49,10 +45,13 @@ fn range(ty: IntType) -> (i64, i64) {
 }
 
 impl Lowering<'_> {
-    /// The operand's type if it is an integer of one word. A bool counts as a `u1`.
+    /// The type of an integer, or of a raw fixed-point one, that takes one word. A bool counts as a `u1`.
     fn word_type(&self, operand: impl Into<Operand>) -> Result<IntType, NoShortcut> {
+        let operand = operand.into();
         match *self.site.ty(operand) {
-            Type::Int(ty) if ty.width() <= 64 => Ok(ty),
+            Type::Number(NumberType::Int(_) | NumberType::Fixed(_)) if self.site.words(operand) == 1 => {
+                Ok(self.site.int_type(operand))
+            }
             Type::Bool => IntType::new(1, false).ok_or(NoShortcut),
             _ => Err(NoShortcut),
         }
@@ -115,9 +114,30 @@ impl Lowering<'_> {
                 ArithmeticOp::Div => self.division(dst, lhs, rhs, wrap, i64::wrapping_div, u64::wrapping_div)?,
                 ArithmeticOp::Rem => self.division(dst, lhs, rhs, wrap, i64::wrapping_rem, u64::wrapping_rem)?,
                 ArithmeticOp::Shl => self.shift_by(dst, lhs, rhs, move |a, count| wrap(a.unbounded_shl(count)))?,
-                ArithmeticOp::Gcd => return Err(NoShortcut),
+                _ => return Err(NoShortcut),
             }
         );
+        Ok(())
+    }
+
+    /// Arithmetic on `bigint`s, for as long as each is an `i64`.
+    pub fn small_bigint(&mut self, op: ArithmeticOp, dst: Reg, lhs: Operand, rhs: Operand) -> Shortcut {
+        require([dst.into(), lhs, rhs].iter().all(|&operand| self.site.ty(operand).is_bigint()))?;
+        let (dst, lhs, rhs) = (self.site.slot(dst), self.site.location(lhs), self.site.location(rhs));
+        let truncates = self.site.number_types()[0] == NumberType::BigInt(Rounding::TowardZero);
+        self.step_or_routine(move |frame| {
+            let ([0, a], [0, b]) = (frame.read(lhs), frame.read(rhs)) else { return None };
+            let (a, b) = (a as i64, b as i64);
+            let small = match op {
+                ArithmeticOp::Add => a.checked_add(b),
+                ArithmeticOp::Sub => a.checked_sub(b),
+                ArithmeticOp::Mul => a.checked_mul(b),
+                ArithmeticOp::Div if truncates => a.checked_div(b),
+                ArithmeticOp::Rem if truncates => a.checked_rem(b),
+                _ => None,
+            };
+            small.map(|small| frame.write(dst, [0, small as u64]))
+        });
         Ok(())
     }
 
@@ -237,7 +257,7 @@ impl Lowering<'_> {
 
     pub fn convert(&mut self, dst: Reg, src: Operand) -> Shortcut {
         let ty = self.word_type(dst)?;
-        require(matches!(self.site.ty(src), Type::Int(_) | Type::Bool))?;
+
         if ty.overflow() != Overflow::Wrap {
             return self.bounded(dst, src, src, |word, _| word, |word, _| Some(word));
         }
@@ -246,10 +266,8 @@ impl Lowering<'_> {
     }
 
     pub fn bitcast(&mut self, dst: Reg, src: Operand) -> Shortcut {
-        let ty = match *self.site.ty(dst) {
-            Type::Float(float) => IntType::new(float.width_bits(), false).ok_or(NoShortcut)?,
-            _ => self.word_type(dst)?,
-        };
+        require(self.site.words(dst) == 1)?;
+        let ty = self.site.int_type(dst);
         with_wrap!(ty, wrap, self.map(dst, src, wrap));
         Ok(())
     }
@@ -263,18 +281,18 @@ impl Lowering<'_> {
             match op {
                 UnaryOp::Neg => self.map(dst, src, move |word| wrap(word.wrapping_neg())),
                 UnaryOp::Abs if is_signed => self.map(dst, src, move |word| wrap((word as i64).unsigned_abs())),
-                UnaryOp::Abs | UnaryOp::Sqrt => return Err(NoShortcut),
+                _ => return Err(NoShortcut),
             }
         );
         Ok(())
     }
 
     pub fn extreme(&mut self, op: ExtremeOp, dst: Reg, lhs: Operand, rhs: Operand) -> Shortcut {
-        match (op, self.common_reading(&[lhs])?) {
-            (ExtremeOp::Min, Reading::Signed) => self.binary(dst, lhs, rhs, |a, b| (a as i64).min(b as i64) as u64),
-            (ExtremeOp::Max, Reading::Signed) => self.binary(dst, lhs, rhs, |a, b| (a as i64).max(b as i64) as u64),
-            (ExtremeOp::Min, Reading::Unsigned) => self.binary(dst, lhs, rhs, u64::min),
-            (ExtremeOp::Max, Reading::Unsigned) => self.binary(dst, lhs, rhs, u64::max),
+        match (op.takes_lesser(), self.common_reading(&[lhs])?) {
+            (true, Reading::Signed) => self.binary(dst, lhs, rhs, |a, b| (a as i64).min(b as i64) as u64),
+            (false, Reading::Signed) => self.binary(dst, lhs, rhs, |a, b| (a as i64).max(b as i64) as u64),
+            (true, Reading::Unsigned) => self.binary(dst, lhs, rhs, u64::min),
+            (false, Reading::Unsigned) => self.binary(dst, lhs, rhs, u64::max),
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use super::Interpreter;
 use super::control::Loop;
 use super::threading::{Code, CodeBuilder, Ip, Keep, Pinned, Step};
-use crate::bytecode::{FunctionId, Instruction, Label, MeasureOp, Operand, Reg, Table, Type};
+use crate::bytecode::{FunctionId, Instruction, Label, MeasureOp, Operand, Reg, Table, TernaryOp};
 use crate::runtime::{Fault, Frame, Position, Routine, Site, Slot, Status, Task};
 use rustc_hash::FxHashMap;
 
@@ -32,6 +32,10 @@ pub struct Lowering<'a> {
 /// Says that an instruction has no handler of its own, and needs its routine.
 pub struct NoShortcut;
 pub type Shortcut = Result<(), NoShortcut>;
+
+pub fn require(holds: bool) -> Shortcut {
+    if holds { Ok(()) } else { Err(NoShortcut) }
+}
 
 pub fn lower(interpreter: &Interpreter, function: FunctionId) -> Loaded {
     let site = Site::entry(&interpreter.image, function);
@@ -88,20 +92,28 @@ impl Lowering<'_> {
     fn shortcut(&mut self) -> Shortcut {
         use Instruction as I;
         let site = self.site;
-        let is_float = |operand: Operand| matches!(site.ty(operand), Type::Float(_));
+        require(!site.raises_flags() && !site.draws())?;
+        let (is_host_float, is_integer_work) = (site.host_float().is_some(), site.is_integer_work());
         match *site.instruction() {
             I::Move { dst, src } => self.copy(site.slot(dst), src),
             I::Select { dst, condition, yes, no } => self.select(dst, condition, yes, no),
-            I::Convert { dst, src } if is_float(dst.into()) => self.convert_to_float(dst, src)?,
-            I::Convert { dst, src } => self.convert(dst, src)?,
+            I::Convert { dst, src } if site.is_copy() => self.copy(site.slot(dst), src),
+            I::Convert { dst, src } if is_integer_work => self.convert(dst, src)?,
+            I::Convert { dst, src } => self.convert_to_float(dst, src)?,
             I::Bitcast { dst, src } => self.bitcast(dst, src)?,
 
-            I::Arithmetic { op, dst, lhs, rhs } if is_float(lhs) => self.float_arithmetic(op, dst, lhs, rhs),
+            I::Arithmetic { op, dst, lhs, rhs } if is_host_float => self.float_arithmetic(op, dst, lhs, rhs)?,
+            I::Ternary { op: TernaryOp::Fma, dst, a, b, c } if is_host_float => self.float_fma(dst, [a, b, c])?,
+            I::Unary { op, dst, src } if is_host_float => self.float_unary(op, dst, src)?,
+            I::Extreme { op, dst, lhs, rhs } if is_host_float => self.float_extreme(op, dst, lhs, rhs)?,
+            I::Arithmetic { op, dst, lhs, rhs } if !is_integer_work => self.small_bigint(op, dst, lhs, rhs)?,
+            I::Checked { .. } | I::Unary { .. } | I::Extreme { .. } | I::Count { .. } if !is_integer_work => {
+                return Err(NoShortcut);
+            }
+
             I::Arithmetic { op, dst, lhs, rhs } => self.arithmetic(op, dst, lhs, rhs)?,
             I::Checked { op, dst, overflowed, lhs, rhs } => self.checked(op, dst, overflowed, lhs, rhs)?,
-            I::Unary { op, dst, src } if is_float(src) => self.float_unary(op, dst, src),
             I::Unary { op, dst, src } => self.unary(op, dst, src)?,
-            I::Extreme { op, dst, lhs, rhs } if is_float(lhs) => self.float_extreme(op, dst, lhs, rhs),
             I::Extreme { op, dst, lhs, rhs } => self.extreme(op, dst, lhs, rhs)?,
             I::Bitwise { op, dst, lhs, rhs } => self.bitwise(op, dst, lhs, rhs)?,
             I::Shift { op, dst, src, count } => self.shift(op, dst, src, count)?,
@@ -146,16 +158,36 @@ impl Lowering<'_> {
             | I::Format { .. }
             | I::Parse { .. }
             | I::Output { .. }
-            | I::Arguments { .. } => return Err(NoShortcut),
+            | I::Arguments { .. }
+            | I::Ternary { .. }
+            | I::Inverse { .. }
+            | I::Classify { .. }
+            | I::Inspect { .. }
+            | I::Pi { .. }
+            | I::Precision { .. }
+            | I::ConvertAs { .. }
+            | I::UnaryAs { .. }
+            | I::ArithmeticAs { .. }
+            | I::FormatReal { .. }
+            | I::Flags { .. }
+            | I::ClearFlags {}
+            | I::Seed { .. } => return Err(NoShortcut),
         }
         Ok(())
     }
 
     fn routine(&mut self) {
+        self.step_or_routine(|_| None);
+    }
+
+    /// A handler that tries a shortcut, and runs the routine if that gives up.
+    pub fn step_or_routine(&mut self, shortcut: impl Fn(Frame) -> Option<()> + Copy + 'static) {
         let routine = self.routines.pin(Routine::new(self.site));
-        self.code.push(move |step: Step| match routine.run(step.task, step.frame) {
-            Status::Returned => step.proceed(),
-            Status::Faulted => Ip::FAULTED,
+        self.code.push(move |step: Step| {
+            match shortcut(step.frame).map_or_else(|| routine.run(step.task, step.frame), |()| Status::Returned) {
+                Status::Returned => step.proceed(),
+                Status::Faulted => Ip::FAULTED,
+            }
         });
     }
 

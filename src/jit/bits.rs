@@ -39,7 +39,7 @@ impl Translator<'_> {
     }
 
     /// Writes the low bits of some limbs, whatever the overflow mode.
-    pub fn write_bits(&mut self, dst: Reg, limbs: Vec<Value>) -> Inline {
+    fn write_bits(&mut self, dst: Reg, limbs: Vec<Value>) -> Inline {
         let wrapped = self.wrap_limbs(limbs, self.inline_type(dst)?.into());
         self.write(dst, &wrapped.limbs);
         Ok(())
@@ -86,16 +86,21 @@ impl Translator<'_> {
     pub fn shift_left(&mut self, int: &Int, count: Operand, ty: IntType) -> Inline<Int> {
         let wraps = ty.overflow() == Overflow::Wrap;
         require(wraps || ty.limb_count() == 1 || self.small_constant(count).is_some_and(|count| count >= 0))?;
-        let (distance, furthest) = match self.shift_distance(count, ty)? {
-            Distance::Constant(bits) => (Distance::Constant(bits), bits),
-            distance if wraps => (distance, ty.width()),
+        let distance = match self.shift_distance(count, ty)? {
+            Distance::Constant(bits) => return Ok(self.shift_left_by(int, bits, ty)),
+            distance if wraps => distance,
             Distance::Variable(distance) => {
                 let width = self.word(ty.width().into());
-                (Distance::Variable(self.ins().umin(distance, width)), ty.width())
+                Distance::Variable(self.ins().umin(distance, width))
             }
         };
-        let shape = int.shape.widened(furthest);
+        let shape = int.shape.widened(ty.width());
         Ok(Int { limbs: self.moved(int, distance, true, limbs_needed(shape, ty)), shape })
+    }
+
+    pub fn shift_left_by(&mut self, int: &Int, bits: u32, ty: IntType) -> Int {
+        let (bits, shape) = (bits.min(ty.width()), int.shape.widened(bits.min(ty.width())));
+        Int { limbs: self.scale(int, bits.into(), limbs_needed(shape, ty)), shape }
     }
 
     pub fn shift(&mut self, op: ShiftOp, dst: Reg, src: Operand, count: Operand) -> Inline {
@@ -159,6 +164,9 @@ impl Translator<'_> {
     }
 
     pub fn count(&mut self, op: CountOp, dst: Reg, src: Operand) -> Inline {
+        // Only a length means the same for a `bigint` as for the `i64` that holds it.
+        let (ty, is_length) = (self.site.ty(src), matches!(op, CountOp::Length | CountOp::Log2));
+        require(ty.as_int().is_some() || ty.is_bigint() && is_length)?;
         let int = self.whole_int(src)?;
         let (width, bits) = (u64::from(int.shape.width), self.as_unsigned(&int));
         let count = match op {

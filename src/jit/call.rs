@@ -123,10 +123,6 @@ impl Translator<'_> {
         self.receive_results(results, result_slots(), split(&returned, &convention.results));
     }
 
-    fn mark_cold(&mut self) {
-        self.builder.set_cold_block(self.builder.current_block().expect("a block is open"));
-    }
-
     pub fn overflows_stack(&mut self, frame: Value, callee: FunctionId) -> Value {
         let end = self.plus(frame, self.site.image.functions[callee].extent_bytes.into());
         let limit = self.task_constant(offset_of!(Task, stack_end));

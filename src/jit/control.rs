@@ -35,6 +35,17 @@ impl Translator<'_> {
         block
     }
 
+    pub fn mark_cold(&mut self) {
+        self.builder.set_cold_block(self.builder.current_block().expect("a block is open"));
+    }
+
+    /// If `condition` holds, the instruction starts again in its routine. It must not have written anything yet.
+    pub fn fall_back_if(&mut self, condition: Value) {
+        let block = self.fallback.unwrap_or_else(|| self.cold_block());
+        self.fallback = Some(block);
+        self.divert_if(condition, block);
+    }
+
     /// Leaves for `block` if `condition` holds.
     pub fn divert_if(&mut self, condition: Value, block: Block) {
         let next = self.builder.create_block();
@@ -110,7 +121,7 @@ impl Translator<'_> {
         }
     }
 
-    fn task_field(&self, offset: usize) -> Memory {
+    pub fn task_field(&self, offset: usize) -> Memory {
         Memory { base: self.task, offset: offset as i32 }
     }
 

@@ -1,6 +1,7 @@
 //! Where compiled code keeps a value, and how it passes values to and from a function.
 
-use crate::bytecode::{FloatType, Function, Type, TypeId, Verified};
+use crate::bytecode::{Function, TypeId, Verified};
+use crate::num::FloatType;
 use cranelift_codegen::ir::{self, AbiParam, Signature, types};
 use cranelift_codegen::isa::CallConv;
 
@@ -22,8 +23,8 @@ pub enum Class {
 impl Class {
     pub fn of(module: &Verified, ty: TypeId) -> Self {
         match (&module.types[ty], module.layout(ty).words() as usize) {
-            (Type::Float(FloatType::F32), _) => Self::Float(types::F32),
-            (Type::Float(FloatType::F64), _) => Self::Float(types::F64),
+            (ty, _) if ty.as_float() == Some(FloatType::F32) => Self::Float(types::F32),
+            (ty, _) if ty.as_float() == Some(FloatType::F64) => Self::Float(types::F64),
             (ty, words) if ty.is_aggregate() || words > MAX_LIMBS => Self::Memory,
             (_, words) => Self::Words(words),
         }

@@ -33,8 +33,8 @@ impl Translator<'_> {
         let truncated = self.ins().udiv(dividend, divisor);
         let left = self.left_over(dividend, divisor, truncated);
         let (a_is_negative, b_is_negative) = (self.is_negative(a), self.is_negative(b));
-        let (is_negative, tail) = (self.ins().bxor(a_is_negative, b_is_negative), self.tail(left, divisor));
-        let increment = self.increment(ty.rounding(), truncated, tail, is_negative);
+        let is_negative = self.ins().bxor(a_is_negative, b_is_negative);
+        let increment = self.round_quotient(ty.rounding(), truncated, left, divisor, is_negative);
         let quotient = Int::word(self.ins().iadd(truncated, increment), Shape::unsigned(a.shape.width));
         if !common.signed && ty.rounding() == Rounding::TowardZero {
             return Ok((quotient, Int::word(left, b.shape)));
@@ -70,7 +70,7 @@ impl Translator<'_> {
     }
 
     pub fn square_root(&mut self, int: &Int, ty: IntType) -> Inline<Int> {
-        require(int.limbs.len() == 1)?;
+        require(int.limbs.len() == 1 && ty.rounding() != Rounding::Stochastic)?;
         let (value, is_negative) = (int.limbs[0], self.is_negative(int));
         self.fault_if(is_negative, FaultKind::NegativeRoot);
         // Rounding is monotonic and exact on squares' roots, so the estimate is the floor or one more.

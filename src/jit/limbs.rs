@@ -270,6 +270,12 @@ impl Translator<'_> {
             Condition::Gt => IntCC::SignedGreaterThan,
             Condition::Ge => IntCC::SignedGreaterThanOrEqual,
         };
+        if matches!(condition, Condition::Eq | Condition::Ne) && a.len() > 1 {
+            let differences: Vec<_> =
+                a.iter().zip(&b).filter(|(x, y)| x != y).map(|(&x, &y)| self.ins().bxor(x, y)).collect();
+            let any = differences.into_iter().fold(self.word(0), |any, difference| self.ins().bor(any, difference));
+            return self.test(signed_code, any, 0);
+        }
         // From the lowest limb up: each decides, unless it is a tie.
         let mut holds = None;
         for (index, (&x, &y)) in a.iter().zip(&b).enumerate() {

@@ -1,18 +1,20 @@
 //! The JIT: bytecode to Cranelift IR to machine code. This is the only part of apvm that names Cranelift.
 //!
-//! Compiled code keeps small registers in machine registers and the rest in the same frame as the interpreter. All
-//! work on integers of up to 64 bits and on floats is inline, as is most on integers of up to 256; for the rest it
-//! calls the instruction's routine. It never traps and never unwinds: a fault is a status that it returns.
+//! Compiled code keeps small registers in machine registers and the rest in the same frame as the interpreter. Work on
+//! integers and fixed point of a few limbs, on narrow floats and on small `bigint`s is inline; for the rest it calls
+//! the instruction's routine. It never traps and never unwinds: a fault is a status that it returns.
 
 mod bits;
 mod call;
 mod control;
 mod convention;
+mod conversion;
 mod divide;
 mod float;
 mod inlining;
 mod integer;
 mod limbs;
+mod narrow;
 mod native;
 mod peeling;
 mod place;
@@ -25,9 +27,11 @@ use crate::runtime::{CompileError, Compiled, Compiler, Dump, Image, Routine};
 use cranelift_codegen::Context;
 use cranelift_codegen::isa::OwnedTargetIsa;
 
+use crate::num::FloatFormat;
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module, ModuleError, default_libcall_names};
 use native::CodeMemory;
+use rustc_hash::FxHashMap;
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
@@ -57,6 +61,8 @@ struct Environment {
     /// Where each function's compiled body is, or 0.
     bodies: Table<FunctionId, Cell<usize>>,
     routines: Vec<Rc<Routine>>,
+    /// Every value of each format of up to 8 bits.
+    decoding_tables: FxHashMap<FloatFormat, Box<[f64]>>,
     /// With a flag, code is interruptible: it polls on entry and on back edges.
     interrupt: Option<Arc<AtomicBool>>,
 }
@@ -64,7 +70,8 @@ struct Environment {
 impl Jit {
     pub fn new(image: Arc<Image>, interrupt: Option<Arc<AtomicBool>>, dump: Option<Dump>) -> Self {
         let bodies = image.module.functions.map(|_| Cell::new(0));
-        let environment = Environment { image, bodies, routines: Vec::new(), interrupt };
+        let environment =
+            Environment { image, bodies, routines: Vec::new(), decoding_tables: FxHashMap::default(), interrupt };
         Self { environment, dump, isa: None, context: Context::new(), code: Vec::new() }
     }
 

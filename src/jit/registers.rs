@@ -1,11 +1,12 @@
 //! Reading and writing bytecode registers, whichever [`Class`] they have, and moving them to and from the frame.
 //!
-//! A float register is two variables. One has the exact bits. The other may hold any NaN where that has the default
-//! one, and feeds further arithmetic, so that a chain of operations pays for the default NaN only at its end.
+//! A float register is two variables. One has the exact bits. The other, the loose one, feeds further arithmetic: it
+//! may hold any NaN, and for a narrow format it is an `f64`. Cranelift drops whichever is not used, so a chain of
+//! operations pays for the default NaN and for encoding only at its end.
 
 use super::convention::Class;
-use super::native;
 use super::translate::Translator;
+use super::{narrow, native};
 use crate::bytecode::{Operand, Reg};
 use crate::runtime::{Address, Slot};
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
@@ -37,7 +38,9 @@ impl Translator<'_> {
     pub fn declare_variables(&mut self) {
         for reg in self.site.function().registers.ids() {
             let class = self.class(reg);
-            let types = class.parts().chain(if let Class::Float(ty) = class { Some(ty) } else { None });
+            let loose =
+                if let Class::Float(ty) = class { Some(ty) } else { self.narrow_format(reg).map(|_| types::F64) };
+            let types = class.parts().chain(loose);
             let variables = types.map(|ty| self.builder.declare_var(ty)).collect();
             self.variables.push(variables);
         }
@@ -68,16 +71,23 @@ impl Translator<'_> {
         self.read(operand)[0]
     }
 
-    /// A float whose NaNs may be any NaN.
     pub fn read_loose(&mut self, operand: Operand) -> Value {
         match operand {
             Operand::Register(reg) => self.builder.use_var(self.variables[reg][1]),
-            Operand::Constant(_) => self.read_word(operand),
+            Operand::Constant(id) => match self.narrow_format(operand) {
+                Some(format) => self.double(narrow::decoded(format, self.site.image.constant(id)[0])),
+                None => self.read_word(operand),
+            },
         }
     }
 
-    /// Gives a register its parts. A float may have its loose value as a second.
+    /// Gives a register its parts. A float may have its loose value as a second, and a small `bigint` only its `i64`.
     pub fn write(&mut self, reg: Reg, parts: &[Value]) {
+        let parts = match (parts, self.narrow_format(reg)) {
+            (&[bits], Some(format)) => &[bits, self.decode(format, bits)],
+            (&[small], _) if self.site.ty(reg).is_bigint() => &[self.word(0), small],
+            _ => parts,
+        };
         for (&variable, &part) in self.variables[reg].iter().zip(parts.iter().cycle()) {
             self.builder.def_var(variable, part);
         }
@@ -92,7 +102,7 @@ impl Translator<'_> {
     /// The parts of an operand, followed by its loose value if it is a float.
     pub fn read_all(&mut self, operand: Operand) -> Vec<Value> {
         let mut parts = self.read(operand);
-        if let Class::Float(_) = self.class(operand) {
+        if matches!(self.class(operand), Class::Float(_)) || self.narrow_format(operand).is_some() {
             parts.push(self.read_loose(operand));
         }
         parts
@@ -183,10 +193,6 @@ impl Translator<'_> {
             let word = self.bits_of(part);
             self.store_at(self.in_frame(slot.word(index)), word);
         }
-    }
-
-    pub fn load_slot(&mut self, slot: Slot) -> Value {
-        self.load_at(self.in_frame(slot), types::I64)
     }
 
     /// The target is little-endian, so an `f32` is at the start of its word.

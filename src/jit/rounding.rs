@@ -1,10 +1,13 @@
 //! Rounding inline. Every decision is read off the number library's, so the JIT has no modes of its own.
 
+use super::integer::require;
 use super::limbs::{Int, Shape};
-use super::translate::Translator;
+use super::translate::{Inline, Translator};
 use crate::num::{Rounding, Tail};
+use crate::runtime::{Task, random};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, Value, types};
+use std::mem::offset_of;
 
 /// The decision for a two's complement number, as what to add to its `bits` of fraction so that they carry exactly
 /// when it rounds up from its floor.
@@ -33,18 +36,60 @@ impl Translator<'_> {
         self.ins().uextend(types::I64, count)
     }
 
-    /// The [`Tail`] that `remainder / divisor` is.
-    pub fn tail(&mut self, remainder: Value, divisor: Value) -> Value {
+    /// A stochastic type rounds to nearest even in an instruction that does not draw.
+    pub fn rounding_of(&self, rounding: Rounding) -> Rounding {
+        if rounding == Rounding::Stochastic && !self.site.draws() { Rounding::NearestEven } else { rounding }
+    }
+
+    /// The state of the stream after this instruction's draw.
+    fn next_random_state(&mut self) -> Value {
+        let state = self.load_at(self.task_field(offset_of!(Task, random_state)), types::I64);
+        self.plus(state, random::STEP)
+    }
+
+    /// This instruction's draw. It is taken only at the end, so that the routine can still start afresh.
+    pub fn peek_draw(&mut self) -> Value {
+        random::MIX.iter().fold(self.next_random_state(), |x, &(shift, factor)| {
+            let (high, factor) = (self.shifted_right(x, shift, false), self.word(factor));
+            let folded = self.ins().bxor(x, high);
+            self.ins().imul(folded, factor)
+        })
+    }
+
+    pub fn take_draw(&mut self) {
+        let state = self.next_random_state();
+        self.store_at(self.task_field(offset_of!(Task, random_state)), state);
+    }
+
+    /// 1 if the magnitude of a truncated quotient must grow, and otherwise 0.
+    pub fn round_quotient(
+        &mut self,
+        rounding: Rounding,
+        quotient: Value,
+        remainder: Value,
+        divisor: Value,
+        is_negative: Value,
+    ) -> Value {
+        if rounding == Rounding::Stochastic {
+            // draw < floor(remainder * 2^64 / divisor), without dividing.
+            let [draw, divisor] = [self.peek_draw(), divisor].map(|word| Int::word(word, Shape::unsigned(64)));
+            let product = Int { limbs: self.multiply(&draw, &divisor, 2), shape: Shape::unsigned(128) };
+            let almost_divisor = Int::word(self.plus(divisor.limbs[0], u64::MAX), divisor.shape);
+            let high = self.add(&product, &almost_divisor, false, 2)[1];
+            let is_below = self.ins().icmp(IntCC::UnsignedLessThan, high, remainder);
+            return self.count_flags(&[is_below]);
+        }
         let rest = self.ins().isub(divisor, remainder);
         let flags = [
             self.test(IntCC::NotEqual, remainder, 0),
             self.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, remainder, rest),
             self.ins().icmp(IntCC::UnsignedGreaterThan, remainder, rest),
         ];
-        self.count_flags(&flags)
+        let tail = self.count_flags(&flags);
+        self.increment(rounding, quotient, tail, is_negative)
     }
 
-    /// 1 if a truncated magnitude must grow, and otherwise 0.
+    /// 1 if a truncated magnitude with this [`Tail`] must grow in a deterministic mode, and otherwise 0.
     pub fn increment(&mut self, rounding: Rounding, magnitude: Value, tail: Value, is_negative: Value) -> Value {
         let table = match rounding.truth_table() {
             0 => return self.word(0),
@@ -58,16 +103,26 @@ impl Translator<'_> {
     }
 
     /// `int / 2^bits`, rounded. `bits` is at least 1.
-    pub fn shift_right_rounded(&mut self, int: &Int, bits: u32, rounding: Rounding) -> Int {
-        // By then the value is under a quarter, and going further changes nothing.
-        let bits = bits.min(int.shape.width + 2);
+    pub fn shift_right_rounded(&mut self, int: &Int, bits: u32, rounding: Rounding) -> Inline<Int> {
+        let is_stochastic = rounding == Rounding::Stochastic;
+        require(!is_stochastic || bits < 64)?;
+        // By then the value is under a quarter, and going further matters only to a draw.
+        let bits = if is_stochastic { bits } else { bits.min(int.shape.width + 2) };
         let shape = Shape { width: int.shape.width.saturating_sub(bits).max(1), ..int.shape };
         let floor = Int { limbs: self.scale(int, -i64::from(bits), shape.limb_count()), shape };
+        if is_stochastic {
+            // The draw decides about the magnitude, so it counts from the other end for a positive number.
+            let (draw, is_negative) = (self.peek_draw(), self.is_negative(int));
+            let flipped = self.ins().bnot(draw);
+            let bias = self.ins().select(is_negative, draw, flipped);
+            let bias = self.shifted_right(bias, 64 - bits, false);
+            return Ok(self.round_with_bias(int, &floor, bits, bias));
+        }
         let fraction_bits = bits.min(63);
         let biases = [false, true]
             .map(|negative| [false, true].map(|odd| bias(rounding, fraction_bits, negative && int.shape.signed, odd)));
         if biases == [[0; 2]; 2] {
-            return floor;
+            return Ok(floor);
         }
         let (is_odd, is_negative) = (self.masked(floor.limbs[0], 1), self.is_negative(int));
         let [if_positive, if_negative] = biases.map(|[if_even, if_odd]| match if_odd.wrapping_sub(if_even) {
@@ -80,7 +135,7 @@ impl Translator<'_> {
         });
         let bias =
             if biases[0] == biases[1] { if_positive } else { self.ins().select(is_negative, if_negative, if_positive) };
-        self.round_with_bias(int, &floor, bits, bias)
+        Ok(self.round_with_bias(int, &floor, bits, bias))
     }
 
     /// Adds `bias` to the top 63 of the `bits` of fraction, and the carry to the floor.

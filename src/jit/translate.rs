@@ -4,7 +4,8 @@ use super::convention::Convention;
 use super::peeling::{Peeling, Version};
 use super::place::Bound;
 use super::{Environment, MAX_IR_INSTRUCTIONS, failed, inlining, too_large};
-use crate::bytecode::{Function, FunctionId, Instruction, Label, MeasureOp, Operand, Reg, Table, Truth, Type};
+use crate::bytecode::{Function, FunctionId, Instruction, Label, MeasureOp, Operand, Reg, Table, TernaryOp, Truth};
+use crate::num::NumberType;
 use crate::runtime::{Address, CompileError, Routine, Site, Slot, Status};
 use cranelift_codegen::ir::{self, AbiParam, Block, FuncRef, InstBuilder, Signature, Value, types};
 use cranelift_codegen::isa::CallConv;
@@ -40,6 +41,8 @@ pub struct Translator<'a> {
     pub faulted: Block,
     /// Pairs of values of which the first is known to be below the second, as words, in the code since the last label.
     pub proven_below: FxHashSet<(Bound, Bound)>,
+    /// Where the current instruction goes to start again in its routine, once something may go there.
+    pub fallback: Option<Block>,
     pub walk: Walk,
     /// The functions that have been inlined, and where each of those that are open returns to.
     pub inlined: Vec<FunctionId>,
@@ -63,7 +66,8 @@ impl Walk {
     }
 }
 
-/// Says that an instruction is not done inline, and needs its routine. Nothing with an effect has been emitted.
+/// Says that an instruction is not done inline, and needs its routine. What has been emitted so far
+/// has written nothing, and can only have raised the fault that the routine would.
 pub struct NotInline;
 pub type Inline<T = ()> = Result<T, NotInline>;
 
@@ -108,6 +112,7 @@ impl<'a> Translator<'a> {
             variables: Table::default(),
             faulted,
             proven_below: FxHashSet::default(),
+            fallback: None,
             host_call_conv,
             walk: Walk::new(site.function()),
             inlined: Vec::new(),
@@ -181,9 +186,7 @@ impl<'a> Translator<'a> {
                     break;
                 }
                 self.site.position.label = label;
-                if let Err(NotInline) = self.inline() {
-                    self.routine();
-                }
+                self.instruction();
                 if self.is_too_large() && self.inlined_returns.is_empty() {
                     return;
                 }
@@ -194,25 +197,74 @@ impl<'a> Translator<'a> {
         }
     }
 
+    fn instruction(&mut self) {
+        let Instruction::Branch { op, lhs, rhs, target } = *self.site.instruction() else {
+            return self.inline_or_routine(Self::inline, |_| {});
+        };
+        let holds = self.builder.declare_var(types::I8);
+        let inline = |this: &mut Self| this.condition(op, lhs, rhs).map(|flag| this.builder.def_var(holds, flag));
+        self.inline_or_routine(inline, |this| {
+            let flag = this.load_at(this.in_frame(Slot::TEMPORARIES[0]), types::I8);
+            this.builder.def_var(holds, flag);
+        });
+        let holds = self.builder.use_var(holds);
+        self.branch(holds, true, target);
+    }
+
+    /// Does the instruction inline, or by its routine, or inline with the routine for the rare cases.
+    fn inline_or_routine(&mut self, inline: impl FnOnce(&mut Self) -> Inline, after_routine: impl FnOnce(&mut Self)) {
+        let is_inline = !self.site.raises_flags() && inline(self).is_ok();
+        if is_inline && self.site.draws() {
+            self.take_draw();
+        }
+        let fallback = self.fallback.take();
+        if is_inline && fallback.is_none() {
+            return;
+        }
+        let done = is_inline.then(|| self.builder.create_block());
+        if let Some(fallback) = fallback {
+            self.ins().jump(done.unwrap_or(fallback), &[]);
+            self.continue_in(fallback);
+        }
+        self.routine();
+        after_routine(self);
+        if let Some(done) = done {
+            self.mark_cold();
+            self.ins().jump(done, &[]);
+            self.continue_in(done);
+        }
+    }
+
+    /// Whether any of the instruction's numbers is a float.
+    pub fn has_float(&self) -> bool {
+        self.site.number_types().iter().any(|ty| matches!(ty, NumberType::Float(_)))
+    }
+
     fn inline(&mut self) -> Inline {
         use Instruction as I;
         let site = self.site;
-        let is_float = |operand: Operand| matches!(site.ty(operand), Type::Float(_));
+        let is_float = |operand: Operand| site.ty(operand).as_float().is_some();
         match *site.instruction() {
             I::Move { dst, src } => self.assign(dst, src),
             I::Select { dst, condition, yes, no } => self.select(dst, condition, yes, no),
+            I::Convert { dst, src } if site.is_copy() => self.assign(dst, src),
             I::Convert { dst, src } if is_float(dst.into()) => self.convert_to_float(dst, src)?,
             I::Convert { dst, src } if is_float(src) => self.convert_from_float(dst, src)?,
             I::Convert { dst, src } => self.convert(dst, src)?,
             I::Bitcast { dst, src } => self.bitcast(dst, src)?,
 
-            I::Arithmetic { op, dst, lhs, rhs } if is_float(lhs) => self.float_arithmetic(op, dst, lhs, rhs),
+            I::Arithmetic { op, dst, lhs, rhs } if is_float(dst.into()) => self.float_arithmetic(op, dst, lhs, rhs)?,
             I::Arithmetic { op, dst, lhs, rhs } => self.arithmetic(op, dst, lhs, rhs)?,
             I::Checked { op, dst, overflowed, lhs, rhs } => self.checked(op, dst, overflowed, lhs, rhs)?,
-            I::Unary { op, dst, src } if is_float(src) => self.float_unary(op, dst, src),
+            I::Ternary { op: TernaryOp::Fma, dst, a, b, c } if is_float(dst.into()) => {
+                self.float_fma(dst, [a, b, c])?
+            }
+            I::Ternary { op: TernaryOp::Fma, dst, a, b, c } => self.fma(dst, [a, b, c])?,
+            I::Unary { op, dst, src } if is_float(dst.into()) => self.float_unary(op, dst, src)?,
             I::Unary { op, dst, src } => self.unary(op, dst, src)?,
-            I::Extreme { op, dst, lhs, rhs } if is_float(lhs) => self.float_extreme(op, dst, lhs, rhs),
+            I::Extreme { op, dst, lhs, rhs } if is_float(lhs) => self.float_extreme(op, dst, lhs, rhs)?,
             I::Extreme { op, dst, lhs, rhs } => self.extreme(op, dst, lhs, rhs)?,
+            I::Classify { op, dst, src } => self.classify(op, dst, src)?,
 
             I::Bitwise { op, dst, lhs, rhs } => self.bitwise(op, dst, lhs, rhs)?,
             I::Shift { op, dst, src, count } => self.shift(op, dst, src, count)?,
@@ -232,13 +284,7 @@ impl<'a> Translator<'a> {
                 self.poll_if_backward(target);
                 self.jump(target);
             }
-            I::Branch { op, lhs, rhs, target } => {
-                let holds = self.condition(op, lhs, rhs).unwrap_or_else(|NotInline| {
-                    self.routine();
-                    self.load_slot(Slot::TEMPORARIES[0])
-                });
-                self.branch(holds, true, target);
-            }
+            I::Branch { .. } => unreachable!("its routine does only half of it, so it is translated apart"),
             I::BranchOn { op, condition, target } => {
                 let condition = self.read_word(condition);
                 self.branch(condition, op == Truth::True, target);
@@ -270,7 +316,19 @@ impl<'a> Translator<'a> {
             | I::Format { .. }
             | I::Parse { .. }
             | I::Output { .. }
-            | I::Arguments { .. } => return Err(NotInline),
+            | I::Arguments { .. }
+            | I::Ternary { .. }
+            | I::Inverse { .. }
+            | I::Inspect { .. }
+            | I::Pi { .. }
+            | I::Precision { .. }
+            | I::ConvertAs { .. }
+            | I::UnaryAs { .. }
+            | I::ArithmeticAs { .. }
+            | I::FormatReal { .. }
+            | I::Flags { .. }
+            | I::ClearFlags {}
+            | I::Seed { .. } => return Err(NotInline),
         }
         Ok(())
     }

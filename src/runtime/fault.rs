@@ -120,13 +120,12 @@ impl Fault {
         let message = match self.kind {
             FaultKind::DivisionByZero => "division by zero".into(),
             FaultKind::Overflow => {
-                let mut result = None;
-                site.instruction().for_each_def(|reg| result = Some(site.type_id(reg)));
-                let ty = image.module.types.spell(result.expect("what overflows has a result"));
+                let ty =
+                    image.module.types.spell(site.type_id(site.destination().expect("what overflows has a result")));
                 format!("overflow: the result of `{}` does not fit {ty}", site.instruction().mnemonic())
             }
             FaultKind::NegativeShift => "negative shift count".into(),
-            FaultKind::NegativeRoot => "square root of a negative integer".into(),
+            FaultKind::NegativeRoot => "square root of a negative number".into(),
             FaultKind::BitField => "the bit field lies outside its integer".into(),
             FaultKind::NilPointer => "nil pointer dereference".into(),
             FaultKind::SignedIndex => out_of_range((self.index as i64).into()),

@@ -162,7 +162,7 @@ pub struct Location {
 }
 
 impl Location {
-    /// `words` must outlive the code that uses the location.
+    /// `words` must outlive every use of the location.
     pub(super) fn constant(words: &[u64]) -> Self {
         Self { frame_mask: 0, offset: Address::of(words).0 }
     }

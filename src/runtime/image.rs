@@ -1,9 +1,9 @@
 //! A module made ready to run: where its registers, globals and constants lie. Both tiers work from this.
 
 use super::roots::{self, Roots};
-use super::{Address, FrameLayout, Location, Position, Slot};
+use super::{Address, FrameLayout, Position, big};
 use crate::bytecode::*;
-use crate::num::IntType;
+use crate::num::{BigFloat, NumberRef, NumberType};
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,6 +12,8 @@ pub struct Image {
     pub functions: Table<FunctionId, FunctionImage>,
     pub global_offsets: Table<GlobalId, u32>,
     pub global_bytes: u32,
+    /// Whether any instruction reads the status flags. Without one, shortcuts need not raise them.
+    pub reads_flags: bool,
     /// In register form, each made when first needed and never moved.
     constants: Table<ConstantId, OnceLock<Box<[u64]>>>,
 }
@@ -51,7 +53,9 @@ impl Image {
             offset
         });
         let constants = module.constants.map(|_| OnceLock::new());
-        Self { module, functions, global_offsets, global_bytes, constants }
+        let mut instructions = module.functions.values().flat_map(|function| function.code.values());
+        let reads_flags = instructions.any(|instruction| matches!(instruction, Instruction::Flags { .. }));
+        Self { module, functions, global_offsets, global_bytes, reads_flags, constants }
     }
 
     /// `None` for a function too large to analyse, in which every register counts as live.
@@ -78,115 +82,28 @@ impl Image {
         self.constants[id].get_or_init(|| self.register_form(id))
     }
 
-    /// A string's words point into the module.
-    pub(super) fn register_form(&self, id: ConstantId) -> Box<[u64]> {
+    /// A string's words point into the module, and a big number's to its limbs, which follow them.
+    fn register_form(&self, id: ConstantId) -> Box<[u64]> {
         let Constant { ty, ref value } = self.module.constants[id];
-        let mut words = vec![0; self.module.layout(ty).words() as usize].into_boxed_slice();
-        match value {
-            Value::Zero => {}
-            Value::True => words[0] = 1,
-            Value::Float(bits) => words[0] = *bits,
-            Value::String(bytes) => words.copy_from_slice(&[Address::of(&bytes[..]).to_word(), bytes.len() as u64]),
-            Value::Int(limbs) => {
-                let fill = (limbs[limbs.len() - 1] as i64 >> 63) as u64;
-                words.iter_mut().enumerate().for_each(|(at, word)| *word = limbs.get(at).copied().unwrap_or(fill));
+        let word_count = self.module.layout(ty).words() as usize;
+        let float;
+        let big = match (value, self.module.types[ty].as_number()) {
+            (Value::True, _) => return [1].into(),
+            (Value::String(bytes), _) => return [Address::of(&bytes[..]).to_word(), bytes.len() as u64].into(),
+            (Value::Int(_), Some(number)) => return value.limbs(number).into(),
+            (Value::Ratio { .. }, Some(NumberType::Rat)) => NumberRef::Rat(value.ratio()),
+            (Value::Ratio { .. }, Some(NumberType::BigInt(_))) => NumberRef::BigInt(value.ratio().numerator),
+            (Value::Ratio { .. }, _) => {
+                float = BigFloat::from_number(NumberRef::Rat(value.ratio())).expect("every rat has a nearest bigfloat");
+                NumberRef::BigFloat(float.view())
             }
+            _ => return vec![0; word_count].into(),
+        };
+        let big::Encoded { words, limbs: [first, second] } = big::encode(big);
+        let mut form: Box<[u64]> = [&words[..word_count], first, second].concat().into();
+        if !first.is_empty() {
+            form[0] = Address::of(&form[word_count..]).to_word();
         }
-        words
-    }
-}
-
-/// One instruction of an image, and what there is to know about its operands.
-#[derive(Clone, Copy)]
-pub struct Site<'a> {
-    pub image: &'a Image,
-    pub position: Position,
-}
-
-impl<'a> Site<'a> {
-    pub fn entry(image: &'a Image, function: FunctionId) -> Self {
-        Self { image, position: Position { function, label: Label(0) } }
-    }
-
-    pub fn module(self) -> &'a Verified {
-        &self.image.module
-    }
-
-    pub fn function(self) -> &'a Function {
-        &self.module().functions[self.position.function]
-    }
-
-    pub fn instruction(self) -> &'a Instruction {
-        &self.function().code[self.position.label]
-    }
-
-    pub fn frame(self) -> &'a FrameLayout {
-        &self.image.functions[self.position.function].frame
-    }
-
-    pub fn slot(self, reg: Reg) -> Slot {
-        self.frame().registers[reg]
-    }
-
-    pub fn type_id(self, operand: impl Into<Operand>) -> TypeId {
-        self.module().type_of(self.function(), operand.into())
-    }
-
-    pub fn ty(self, operand: impl Into<Operand>) -> &'a Type {
-        &self.module().types[self.type_id(operand)]
-    }
-
-    /// The type of an operand that the verifier requires to be an integer.
-    pub fn int_type(self, operand: impl Into<Operand>) -> IntType {
-        self.ty(operand).as_int().expect("the operand is an integer")
-    }
-
-    pub fn words(self, operand: impl Into<Operand>) -> u32 {
-        self.module().layout(self.type_id(operand)).words()
-    }
-
-    pub fn location(self, operand: impl Into<Operand>) -> Location {
-        match operand.into() {
-            Operand::Register(reg) => self.slot(reg).into(),
-            Operand::Constant(id) => Location::constant(self.image.constant(id)),
-        }
-    }
-
-    /// The value of a constant that takes one word.
-    pub fn constant_word(self, operand: Operand) -> Option<u64> {
-        match operand {
-            Operand::Constant(id) if self.words(operand) == 1 => Some(self.image.constant(id)[0]),
-            _ => None,
-        }
-    }
-
-    /// The way from a place's root to its value, and that value's type. A constant index that is within its array
-    /// is only an offset.
-    pub fn hops(self, place: &Place) -> (Vec<Hop>, TypeId) {
-        let (mut hops, ty) = self.module().hops(self.function(), place);
-        for hop in &mut hops {
-            if let Hop::Array { index, length, stride_bytes } = *hop
-                && let Some(index) = self.constant_word(index).filter(|&index| index < length.into())
-            {
-                *hop = Hop::Offset(index as u32 * stride_bytes);
-            }
-        }
-        (hops, ty)
-    }
-
-    /// The size of the elements of a string, a slice, or an array behind a pointer.
-    pub fn stride_bytes(self, sequence: impl Into<Operand>) -> u32 {
-        let types = &self.module().types;
-        let element = types[Step::container(types, self.type_id(sequence))].element();
-        self.module().layout(element.unwrap_or(TypeId::U8)).size_bytes
-    }
-
-    /// The length of the array that the operand points to, if that is what it does.
-    pub fn array_length(self, pointer: Operand) -> Option<u64> {
-        let types = &self.module().types;
-        match types[Step::container(types, self.type_id(pointer))] {
-            Type::Array { length, .. } => Some(length),
-            _ => None,
-        }
+        form
     }
 }

@@ -2,7 +2,8 @@
 
 #![allow(unsafe_code)]
 
-use crate::bytecode::{Type, TypeId, Verified};
+use crate::bytecode::{TypeId, Value, Verified};
+use crate::num::IntType;
 use std::alloc::{self, Layout};
 use std::ptr;
 
@@ -130,7 +131,7 @@ impl Packing {
         if bytes > 8 || ty.is_aggregate() {
             return Self::Bytes(bytes);
         }
-        Self::Scalar { bytes, signed: matches!(ty, Type::Int(int) if int.is_signed()) }
+        Self::Scalar { bytes, signed: ty.as_number().and_then(Value::holder).is_some_and(IntType::is_signed) }
     }
 
     pub fn size_bytes(self) -> u32 {

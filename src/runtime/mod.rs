@@ -1,22 +1,26 @@
 //! What a running program needs whichever tier runs it: frames, the heap, faults, output, and a routine for every
 //! instruction that a tier may prefer not to do inline.
 
+mod big;
 mod console;
 mod fault;
 mod frame;
 mod heap;
 mod image;
 mod memory;
+pub mod random;
 mod roots;
 mod routine;
+mod site;
 mod task;
 mod tiers;
 
 pub use console::{Capture, Console, Stream};
 pub use fault::{Caller, Fault, FaultKind, Panic, Status, Stop};
 pub use frame::{Frame, FrameLayout, Location, Position, Slot};
-pub use image::{Image, Site};
+pub use image::Image;
 pub use memory::{Address, Packing};
 pub use routine::Routine;
+pub use site::Site;
 pub use task::{Task, TaskOptions};
 pub use tiers::{CompileError, Compiled, Compiler, Dump, NativeEntry, Plan, Tiers};

@@ -8,9 +8,13 @@ use std::sync::Arc;
 pub fn allocates(module: &Module, function: &Function, instruction: &Instruction) -> bool {
     use Instruction::*;
     match *instruction {
-        New { .. } | Make { .. } | Append { .. } | Join { .. } | Format { .. } | Arguments { .. } => true,
-        Convert { dst, .. } => module.types[function.registers[dst].ty].is_reference(),
-        _ => false,
+        Move { .. } | Select { .. } | Load { .. } | Address { .. } | Slice { .. } | Call { .. } => false,
+        // Whatever else writes a reference has made what it refers to.
+        _ => {
+            let mut writes_reference = false;
+            instruction.for_each_def(|reg| writes_reference |= module.types[function.registers[reg].ty].is_reference());
+            writes_reference
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use super::heap::{Heap, Refusal};
 use super::memory::Region;
 use super::*;
 use crate::bytecode::{FunctionId, TypeId};
-use crate::num::Scratch;
+use crate::num::{BigFloat, BigInt, BigRat, Context, NumberError};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -24,11 +24,12 @@ pub struct TaskOptions {
 }
 
 pub struct Task {
-    // Compiled code reads and writes these five.
+    // Compiled code reads and writes these six.
     pub stack_end: Address,
     pub native_stack_limit: Address,
     pub globals: Address,
     pub fault: Fault,
+    pub random_state: u64,
     /// Where the interpreter goes on between two runs of handlers, or where the fault was.
     pub frame: Frame,
 
@@ -47,7 +48,10 @@ pub struct Task {
 /// Buffers that routines reuse, so that arithmetic and printing do not allocate.
 #[derive(Default)]
 pub(super) struct Workspace {
-    pub scratch: Scratch,
+    pub context: Context,
+    pub big_int: BigInt,
+    pub big_rat: BigRat,
+    pub big_float: BigFloat,
     pub limbs: Vec<u64>,
     pub text: Vec<u8>,
 }
@@ -60,9 +64,9 @@ impl Task {
         for (id, global) in image.module.globals.iter() {
             let start = globals.start().plus(image.global_offsets[id].into());
             for (&value, (ty, offset)) in global.initial.iter().zip(image.module.scalars(global.ty)) {
-                let words = image.register_form(value);
+                let words = image.constant(value);
                 // SAFETY: the global has a scalar of this type at this offset, and `words` holds one.
-                unsafe { Packing::of(&image.module, ty).store(start.plus(offset.into()), Address::of(&*words)) };
+                unsafe { Packing::of(&image.module, ty).store(start.plus(offset.into()), Address::of(words)) };
             }
         }
         Some(Self {
@@ -70,6 +74,7 @@ impl Task {
             native_stack_limit: options.native_stack_limit,
             globals: globals.start(),
             fault: FaultKind::Interrupted.into(),
+            random_state: 0,
             // SAFETY: `run` checks the stack before it uses this frame.
             frame: unsafe { Frame::at(stack.start()) },
             tiers,
@@ -131,6 +136,16 @@ impl Task {
     #[cold]
     pub(super) fn panic(&mut self, message: String) -> Fault {
         self.explain(Explanation::Panic(message))
+    }
+
+    #[cold]
+    pub(super) fn number_fault(&mut self, error: NumberError) -> Fault {
+        match error {
+            NumberError::Overflow => FaultKind::Overflow.into(),
+            NumberError::DivisionByZero => FaultKind::DivisionByZero.into(),
+            NumberError::NegativeRoot => FaultKind::NegativeRoot.into(),
+            other => self.panic(other.to_string()),
+        }
     }
 
     #[cold]

@@ -84,8 +84,8 @@ impl Display for Value {
         match *self {
             Self::Bool(truth) => write!(f, "{truth}"),
             Self::Int(ref int) => write!(f, "{int}"),
-            Self::F32(bits) if f32::from_bits(bits).is_nan() => write!(f, "nan({bits:#x})"),
-            Self::F64(bits) if f64::from_bits(bits).is_nan() => write!(f, "nan({bits:#x})"),
+            Self::F32(bits) if f32::from_bits(bits).is_nan() => write!(f, "0r{bits:x}"),
+            Self::F64(bits) if f64::from_bits(bits).is_nan() => write!(f, "0r{bits:x}"),
             Self::F32(bits) => write!(f, "{:?}", f32::from_bits(bits)),
             Self::F64(bits) => write!(f, "{:?}", f64::from_bits(bits)),
             Self::String(ref text) => write!(f, "{text:?}"),

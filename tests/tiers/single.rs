@@ -77,7 +77,8 @@ fn words_in_every_rounding_mode() {
     for_each_seed(6, |seed, rng| {
         let ty = type_for_seed(seed, &[64], rng);
         let mut other = || int_type(rng.pick(&[64, 64, 64, 63, 32]), rng.bool());
-        let lists = Rounding::DETERMINISTIC.map(|rounding| instruction::on_integers(ty.with_rounding(rounding), &mut other));
+        let lists =
+            Rounding::DETERMINISTIC.map(|rounding| instruction::on_integers(ty.with_rounding(rounding), &mut other));
         check(rng, lists.into_iter().flatten().filter(Instruction::rounds), from_anywhere);
     });
 }

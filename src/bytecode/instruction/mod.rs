@@ -8,6 +8,7 @@
 //! The order of every list here is part of the binary format: add new entries at the end.
 
 use super::{ConstantId, Label, Reg, Root};
+use crate::num::Rounding;
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 
@@ -28,13 +29,13 @@ instructions! {
     /// `dst = condition ? yes : no`.
     Select "select" { dst: Def, condition: Use, yes: Use, no: Use }
 
-    /// `dst = fit(lhs op rhs)`. Integers of any types mix.
+    /// `dst = fit(lhs op rhs)`. Numbers of any types mix.
     Arithmetic "{}" (op: ArithmeticOp) { dst: Def, lhs: Use, rhs: Use }
     /// The same, wrapped whatever the overflow mode, and whether that changed the value.
     Checked "{}.ov" (op: ArithmeticOp) { dst: Def, overflowed: Def, lhs: Use, rhs: Use }
     /// `dst = fit(op src)`.
     Unary "{}" (op: UnaryOp) { dst: Def, src: Use }
-    /// The lesser or greater. Among floats a NaN wins, and -0 is below +0.
+    /// The lesser or greater. -0 is below +0.
     Extreme "{}" (op: ExtremeOp) { dst: Def, lhs: Use, rhs: Use }
 
     /// `dst = lhs op rhs`, bit by bit, on integers or bools.
@@ -52,9 +53,9 @@ instructions! {
     /// The bits of `high` above those of `low`.
     Concat "concat" { dst: Def, high: Use, low: Use }
 
-    /// `dst = lhs op rhs`. Integers of any types compare by value.
+    /// `dst = lhs op rhs`. Numbers of any types compare by value.
     Compare "{}" (op: Condition) { dst: Def, lhs: Use, rhs: Use }
-    /// -1, 0 or 1, as an integer or string `lhs` is below, equal to or above `rhs`.
+    /// -1, 0 or 1, as a number or string `lhs` is below, equal to or above `rhs`. A NaN is below all else.
     Order "cmp" { dst: Def, lhs: Use, rhs: Use }
 
     /// Goes on at `target`.
@@ -95,12 +96,39 @@ instructions! {
 
     /// `dst` is the text of a bool, a number or a string. An integer may have a radix.
     Format "format" { dst: Def, src: Use, radix: Optional }
-    /// Reads an integer from `text`. If it has none that fits, `dst` is 0 and `ok` is false.
+    /// Reads a number from `text`. If it has none that fits, `dst` is 0 and `ok` is false.
     Parse "parse" { dst: Def, ok: Def, text: Use, radix: Optional }
     /// Prints `src`.
     Output "{}" (op: OutputOp) { src: Use }
     /// `dst` is the program's arguments, with its name first.
     Arguments "args" { dst: Def }
+
+    /// `dst = fit(op(a, b, c))`.
+    Ternary "{}" (op: TernaryOp) { dst: Def, a: Use, b: Use, c: Use }
+    /// The inverse of `src` modulo `modulus`. If there is none, `dst` is 0 and `ok` is false.
+    Inverse "invmod" { dst: Def, ok: Def, src: Use, modulus: Use }
+    /// Whether `src` is such a number.
+    Classify "{}" (op: Property) { dst: Def, src: Use }
+    /// A part of a `rat`, or an attribute of a `bigfloat`.
+    Inspect "{}" (op: Attribute) { dst: Def, src: Use }
+    /// `dst = fit(pi)`. A `bigfloat` may have the precision and mode of `like`.
+    Pi "pi" { dst: Def, like: Optional }
+    /// `dst` is a `bigfloat` zero with this precision and rounding mode.
+    Precision "precision" { dst: Def, bits: Use, mode: Use }
+    /// `convert`, into a `bigfloat` with the precision and mode of `like`.
+    ConvertAs "convert.as" { dst: Def, like: Use, src: Use }
+    /// Likewise for one operand.
+    UnaryAs "{}.as" (op: UnaryOp) { dst: Def, like: Use, src: Use }
+    /// Likewise for two.
+    ArithmeticAs "{}.as" (op: ArithmeticOp) { dst: Def, like: Use, lhs: Use, rhs: Use }
+    /// `dst` is the text of a number, correctly rounded to `digits`.
+    FormatReal "format.{}" (op: Notation) { dst: Def, src: Use, digits: Use }
+    /// `dst` gets the task's sticky status flags.
+    Flags "flags" { dst: Def }
+    /// Lowers them all.
+    ClearFlags "clearflags" {}
+    /// Restarts the stream that stochastic rounding draws from.
+    Seed "seed" { seed: Use }
 }
 
 operators! {
@@ -114,9 +142,43 @@ operators! {
         Gcd "gcd",
         /// `lhs * 2^rhs`.
         Shl "shl",
+        /// What the nearest quotient leaves.
+        Remainder "remainder",
+        /// The remainder that is never negative.
+        Mod "mod",
+        Pow "pow",
+        /// `lhs * 2^rhs`, where `rhs` may be negative.
+        Scalb "scalb",
+        Copysign "copysign",
     }
-    UnaryOp { Neg "neg", Abs "abs", Sqrt "sqrt", }
-    ExtremeOp { Min "min", Max "max", }
+    UnaryOp {
+        Neg "neg", Abs "abs", Sqrt "sqrt",
+        Floor "floor", Ceil "ceil", Trunc "trunc",
+        /// A tie goes away from zero.
+        Round "round",
+        RoundEven "roundeven",
+        NextUp "nextup", NextDown "nextdown",
+        Exp "exp", Log "log", Sin "sin", Cos "cos", Tan "tan", Atan "atan", Tanh "tanh",
+    }
+    TernaryOp {
+        /// `a * b + c`.
+        Fma "fma",
+        /// `a * b` modulo `c`.
+        MulMod "mulmod",
+        /// `a` to the power `b`, modulo `c`.
+        PowMod "powmod",
+    }
+    Property { Nan "isnan", Infinite "isinf", SignBit "signbit", Prime "isprime", }
+    Attribute { Numerator "numer", Denominator "denom", Precision "prec", Mode "mode", Accuracy "acc", }
+    Notation { Scientific "e", Plain "f", Significant "g", }
+    ExtremeOp {
+        /// A NaN wins these two.
+        Min "min",
+        Max "max",
+        /// A quiet NaN loses these two.
+        MinNum "minnum",
+        MaxNum "maxnum",
+    }
     BitwiseOp { And "and", Or "or", Xor "xor", AndNot "andnot", }
     ShiftOp {
         /// Rounds down.
@@ -140,7 +202,7 @@ operators! {
     OutputOp {
         /// An integer and a newline.
         Int "iout",
-        /// A float and a newline.
+        /// Any number and a newline.
         Float "fout",
         /// A string, or the data string with that number, and a newline.
         String "sout",
@@ -205,6 +267,26 @@ impl Instruction {
 impl From<Reg> for Operand {
     fn from(reg: Reg) -> Self {
         Self::Register(reg)
+    }
+}
+
+impl UnaryOp {
+    /// The direction in which it rounds to an integer, if that is what it does.
+    pub fn direction(self) -> Option<Rounding> {
+        match self {
+            Self::Floor => Some(Rounding::Down),
+            Self::Ceil => Some(Rounding::Up),
+            Self::Trunc => Some(Rounding::TowardZero),
+            Self::Round => Some(Rounding::NearestAway),
+            Self::RoundEven => Some(Rounding::NearestEven),
+            _ => None,
+        }
+    }
+}
+
+impl ExtremeOp {
+    pub fn takes_lesser(self) -> bool {
+        matches!(self, Self::Min | Self::MinNum)
     }
 }
 

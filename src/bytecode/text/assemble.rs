@@ -166,7 +166,7 @@ fn types<'a>(scope: &mut Scope<'a>, items: Vec<Cursor<'a>>) -> Result<()> {
     let (mut aliases, mut structs) = (Vec::new(), Vec::new());
     for mut cursor in items {
         let name = cursor.name("a name")?;
-        if name.kind == Kind::Name && names::builtin_type(name.text).is_some() {
+        if name.kind == Kind::Name && names::is_builtin_type(name.text) {
             return Err(name.span.error(format!("`{}` is a built-in type", name.text)));
         }
         cursor.expect('=')?;

@@ -5,7 +5,7 @@ use super::lexer::{Cursor, Kind, Token};
 
 use super::scope::{Scope, Symbol, Written, check_is_name, define};
 use super::{count_registers, names};
-use crate::bytecode::typing::{self, Operands};
+use crate::bytecode::typing::{self, Hint, Operands};
 use crate::bytecode::verify::Part;
 use crate::bytecode::*;
 use std::collections::HashMap;
@@ -391,18 +391,21 @@ impl Operands for Inference<'_, '_> {
         }
     }
 
-    fn settle(&mut self, operand: Operand, suggested: Option<TypeId>) -> std::result::Result<TypeId, String> {
+    fn settle(&mut self, operand: Operand, hint: Hint) -> std::result::Result<TypeId, String> {
         match operand {
             Operand::Register(reg) => {
                 if let Ok(at) = self.pending.discards.binary_search(&reg) {
                     self.pending.discards.remove(at);
-                    self.registers[reg].ty = suggested.unwrap_or(TypeId::I64);
+                    self.registers[reg].ty = if let Hint::Type(ty) = hint { ty } else { TypeId::I64 };
                 }
                 Ok(self.registers[reg].ty)
             }
             Operand::Constant(id) => {
                 let (written, settled) = &mut self.pending.literals[id.index()];
-                let ty = settled.or(suggested).map_or_else(|| written.literal.default_type(), Ok)?;
+                let ty = match (*settled, hint) {
+                    (Some(ty), _) | (None, Hint::Type(ty)) => ty,
+                    (None, _) => written.literal.default_type(hint == Hint::Exact)?,
+                };
                 *settled = Some(ty);
                 Ok(ty)
             }

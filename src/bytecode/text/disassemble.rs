@@ -2,7 +2,7 @@
 
 use super::literal::{spell_string, spell_value};
 use super::{COUNT_NAMES, count_registers, counts, spell_name};
-use crate::bytecode::typing::{self, Operands};
+use crate::bytecode::typing::{self, Hint, Operands};
 use crate::bytecode::*;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
@@ -220,11 +220,16 @@ impl Operands for Speller<'_> {
         }
     }
 
-    fn settle(&mut self, operand: Operand, suggested: Option<TypeId>) -> Result<TypeId, String> {
+    fn settle(&mut self, operand: Operand, hint: Hint) -> Result<TypeId, String> {
         let ty = self.module.type_of(self.function, operand);
-        let is_default = matches!(ty, TypeId::BOOL | TypeId::I64 | TypeId::F64 | TypeId::STRING);
+        let is_inferred = match hint {
+            Hint::Type(suggested) => suggested == ty,
+            Hint::None | Hint::Exact => {
+                matches!((ty, hint), (TypeId::BOOL | TypeId::I64 | TypeId::STRING, _) | (TypeId::F64, Hint::None))
+            }
+        };
         if let Operand::Constant(id) = operand
-            && !suggested.map_or(is_default, |suggested| suggested == ty)
+            && !is_inferred
         {
             self.annotated.insert(id);
         }

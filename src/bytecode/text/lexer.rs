@@ -95,8 +95,12 @@ const NOT_TEXT: &str = "this is not UTF-8 text; save the file as UTF-8";
 fn number_length(text: &str) -> usize {
     let bytes = text.as_bytes();
     let continues = |at: usize| match bytes[at] {
-        b'-' | b'+' => matches!(bytes[at - 1], b'e' | b'E'),
-        byte => byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.'),
+        b'-' | b'+' => matches!(bytes[at - 1], b'e' | b'E' | b'p' | b'P'),
+        byte => {
+            byte.is_ascii_alphanumeric()
+                || matches!(byte, b'_' | b'.')
+                || byte == b'/' && bytes.get(at + 1).is_some_and(u8::is_ascii_digit)
+        }
     };
     (1..bytes.len()).find(|&at| !continues(at)).unwrap_or(bytes.len())
 }

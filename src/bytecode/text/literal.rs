@@ -1,8 +1,8 @@
 //! Literals, which have no value until they get a type, and the spelling of values.
 
 use super::lexer::{Kind, Token};
-use crate::bytecode::{FloatType, Type, TypeId, Types, Value};
-use crate::num::{IntRef, IntType, Scratch};
+use super::number;
+use crate::bytecode::{Type, TypeId, Types, Value};
 use std::fmt::Write;
 
 pub enum Literal {
@@ -12,8 +12,6 @@ pub enum Literal {
     Bool(bool),
     /// As it was written, but for underscores.
     Number(String),
-    /// `nan`, or `nan(0x7fc00001)` with a whole encoding.
-    Nan(Option<u64>),
     String(Vec<u8>),
 }
 
@@ -26,8 +24,7 @@ impl Literal {
             (Kind::Name, "r0") => Self::Zero,
             (Kind::Name, "nil") => Self::Nil,
             (Kind::Name, "true" | "false") => Self::Bool(token.text == "true"),
-            (Kind::Name, "nan") => Self::Nan(None),
-            (Kind::Name, "inf") | (Kind::Number, _) => Self::Number(token.text.replace('_', "")),
+            (Kind::Name, "inf" | "nan") | (Kind::Number, _) => Self::Number(token.text.replace('_', "")),
             (Kind::String, text) => Self::String(unescape(text)?),
             (Kind::Character, text) => {
                 let bytes = unescape(text)?;
@@ -42,116 +39,30 @@ impl Literal {
         }))
     }
 
-    /// The type that the literal has where nothing suggests another.
-    pub fn default_type(&self) -> Result<TypeId> {
+    /// The type that the literal has where nothing suggests one. `exact` asks for one that will not round it.
+    pub fn default_type(&self, exact: bool) -> Result<TypeId> {
         Ok(match self {
             Self::Nil => return Err("this `nil` needs a type, as in `nil:[]u8`".into()),
+            Self::Zero => TypeId::I64,
             Self::Bool(_) => TypeId::BOOL,
-            Self::Number(text) if is_fractional(text) => TypeId::F64,
-            Self::Zero | Self::Number(_) => TypeId::I64,
-            Self::Nan(_) => TypeId::F64,
+            Self::Number(text) => number::default_type(text, exact),
             Self::String(_) => TypeId::STRING,
         })
     }
 
     pub fn value(&self, types: &Types, ty: TypeId) -> Result<Value> {
-        match (self, &types[ty]) {
-            (Self::Zero, _) | (Self::Nil, Type::Pointer(_) | Type::Slice(_)) => Ok(Value::Zero),
-            (Self::Bool(truth), Type::Bool) => Ok(if *truth { Value::True } else { Value::Zero }),
-            (Self::String(bytes), Type::String) => Ok(Value::String(bytes.clone())),
-            (Self::Number(text), Type::Int(int)) => {
-                Ok(Value::from_int(IntRef { limbs: &parse_int(text, *int)?, signed: int.is_signed() }))
-            }
-            (Self::Number(text), Type::Float(float)) => parse_float(text, *float).map(Value::Float),
-            (Self::Nan(bits), Type::Float(float)) => {
-                let bits = bits.unwrap_or(float.default_nan());
-                let is_nan = Value::Float(bits).fits(&types[ty]) && float.decode(bits).is_nan();
-                if is_nan {
-                    Ok(Value::Float(bits))
-                } else {
-                    Err(format!("{bits:#x} is not a NaN of {}", types.spell(ty)))
-                }
-            }
-            _ => {
-                let found = match self {
-                    Self::Zero | Self::Number(_) | Self::Nan(_) => "a number",
-                    Self::Nil => "nil",
-                    Self::Bool(_) => "a bool",
-                    Self::String(_) => "a string",
-                };
-                Err(format!("expected {}, found {found}", types.spell(ty)))
-            }
-        }
+        let found = match (self, &types[ty]) {
+            (Self::Zero, _) | (Self::Nil, Type::Pointer(_) | Type::Slice(_)) => return Ok(Value::Zero),
+            (Self::Bool(truth), Type::Bool) => return Ok(if *truth { Value::True } else { Value::Zero }),
+            (Self::String(bytes), Type::String) => return Ok(Value::String(bytes.clone())),
+            (Self::Number(text), Type::Number(number)) => return number::parse(text, *number),
+            (Self::Number(_), _) => "a number",
+            (Self::Nil, _) => "nil",
+            (Self::Bool(_), _) => "a bool",
+            (Self::String(_), _) => "a string",
+        };
+        Err(format!("expected {}, found {found}", types.spell(ty)))
     }
-}
-
-/// The sign, radix and digits of a number.
-fn split_number(text: &str) -> (&str, u32, &str) {
-    let (sign, rest) = text.split_at(usize::from(text.starts_with(['-', '+'])));
-    match rest.split_at_checked(2) {
-        Some(("0x" | "0X", digits)) => (sign, 16, digits),
-        Some(("0o" | "0O", digits)) => (sign, 8, digits),
-        Some(("0b" | "0B", digits)) => (sign, 2, digits),
-        _ => (sign, 10, rest),
-    }
-}
-
-fn is_fractional(text: &str) -> bool {
-    matches!(split_number(text), (_, 10, digits) if digits == "inf" || digits.contains(['.', 'e', 'E']))
-}
-
-/// Long numbers are cut short in messages.
-fn abridge(text: &str) -> String {
-    if text.len() <= 48 { text.into() } else { format!("{}...", &text[..40]) }
-}
-
-fn parse_int(text: &str, int: IntType) -> Result<Vec<u64>> {
-    let (sign, radix, digits) = split_number(text);
-    let shown = abridge(text);
-    if is_fractional(text) {
-        return Err(format!("{int} needs a whole number in digits, not {shown}"));
-    }
-    if radix == 10 && digits.len() > 1 && digits.starts_with('0') {
-        return Err(format!("{shown} could be decimal or octal; drop the leading zero, or write 0o"));
-    }
-    if digits.starts_with(['-', '+']) {
-        return Err(format!("`{shown}` is not a number"));
-    }
-    let mut limbs = vec![0; int.limb_count()];
-    match int.parse(&mut limbs, format!("{sign}{digits}").as_bytes(), radix, &mut Scratch::default()) {
-        Ok(()) => Ok(limbs),
-        Err(error) if error.is_out_of_range() => Err(format!("{shown} does not fit {int}, which holds {}", range(int))),
-        Err(error) => Err(format!("`{shown}` is not a number: {error}")),
-    }
-}
-
-fn range(int: IntType) -> String {
-    match (int.is_signed(), int.width()) {
-        (true, width @ ..=64) => format!("{} to {}", i64::MIN >> (64 - width), i64::MAX >> (64 - width)),
-        (false, width @ ..=64) => format!("0 to {}", u64::MAX >> (64 - width)),
-        (true, width) => format!("-2^{0} to 2^{0}-1", width - 1),
-        (false, width) => format!("0 to 2^{width}-1"),
-    }
-}
-
-fn parse_float(text: &str, float: FloatType) -> Result<u64> {
-    let (_, _, digits) = split_number(text);
-    let (bits, largest) = match float {
-        FloatType::F32 => (text.parse::<f32>().map(|x| x.to_bits().into()), format!("{:e}", f32::MAX)),
-        FloatType::F64 => (text.parse::<f64>().map(f64::to_bits), format!("{:e}", f64::MAX)),
-    };
-    match bits {
-        Ok(bits) if digits == "inf" || float.decode(bits).is_finite() => Ok(bits),
-        Ok(_) if digits.starts_with(|c: char| c.is_ascii_digit() || c == '.') => {
-            Err(format!("{} does not fit f{}, which holds -{largest} to {largest}", abridge(text), float.width_bits()))
-        }
-        _ => Err(format!("`{}` is not a decimal number", abridge(text))),
-    }
-}
-
-/// A count or a length.
-pub fn parse_u64(text: &str) -> Result<u64> {
-    Ok(parse_int(text, IntType::U64)?[0])
 }
 
 fn unescape(text: &str) -> Result<Vec<u8>> {
@@ -209,31 +120,12 @@ pub fn spell_string(bytes: &[u8]) -> String {
 /// A literal that has this value in this type.
 pub fn spell_value(value: &Value, ty: &Type) -> String {
     match (value, ty) {
-        (Value::Zero, Type::Bool) => "false".into(),
-        (Value::Zero, Type::Int(_)) => "0".into(),
-        (Value::Zero, Type::Float(_)) => "0.0".into(),
-        (Value::Zero, Type::String) => "\"\"".into(),
-        (Value::Zero, Type::Pointer(_) | Type::Slice(_)) => "nil".into(),
-        (Value::Zero, _) => "r0".into(),
-        (Value::True, _) => "true".into(),
+        (_, Type::Number(number)) => number::spell(value, *number),
         (Value::String(bytes), _) => spell_string(bytes),
-        (Value::Int(limbs), _) => {
-            let int = IntRef { limbs, signed: true };
-            let radix = if int.bit_len() <= 32 { 10 } else { 16 };
-            let mut digits = Vec::new();
-            int.write_text(radix, &mut digits, &mut Scratch::default());
-            let mut text: String = digits.into_iter().map(char::from).collect();
-            text.insert_str(usize::from(int.is_negative()), if radix == 16 { "0x" } else { "" });
-            text
-        }
-        (&Value::Float(bits), &Type::Float(float)) if float.decode(bits).is_nan() => {
-            if bits == float.default_nan() {
-                "nan".into()
-            } else {
-                format!("nan({bits:#x})")
-            }
-        }
-        (&Value::Float(bits), Type::Float(FloatType::F32)) => format!("{:?}", f32::from_bits(bits as u32)),
-        (&Value::Float(bits), _) => format!("{:?}", f64::from_bits(bits)),
+        (Value::True, _) => "true".into(),
+        (_, Type::Bool) => "false".into(),
+        (_, Type::String) => "\"\"".into(),
+        (_, Type::Pointer(_) | Type::Slice(_)) => "nil".into(),
+        (_, Type::Array { .. } | Type::Struct { .. }) => "r0".into(),
     }
 }

@@ -7,6 +7,7 @@ mod disassemble;
 mod lexer;
 mod literal;
 mod names;
+mod number;
 mod scope;
 
 pub use assemble::assemble;

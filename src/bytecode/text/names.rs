@@ -1,7 +1,6 @@
 //! Names with a built-in meaning. Any other name, and any name between backquotes, is the program's own.
 
-use crate::bytecode::{FloatType, Type};
-use crate::num::{IntType, MAX_WIDTH};
+use crate::num::NumberType;
 use std::borrow::Cow;
 
 pub fn starts_name(c: char) -> bool {
@@ -24,25 +23,13 @@ pub fn is_literal(name: &str) -> bool {
     matches!(name, "r0" | "true" | "false" | "nil" | "inf" | "nan")
 }
 
-/// The predeclared type of that name, or why there can be none.
-pub fn builtin_type(name: &str) -> Option<Result<Type, String>> {
-    let (width, signed) = match name {
-        "bool" => return Some(Ok(Type::Bool)),
-        "string" => return Some(Ok(Type::String)),
-        "f32" => return Some(Ok(Type::Float(FloatType::F32))),
-        "f64" => return Some(Ok(Type::Float(FloatType::F64))),
-        _ => (name.strip_prefix(['i', 'u'])?, name.starts_with('i')),
-    };
-    if width.is_empty() || !width.bytes().all(|byte| byte.is_ascii_digit()) {
-        return None;
-    }
-    let int = width.parse().ok().and_then(|width| IntType::new(width, signed));
-    Some(int.map(Type::Int).ok_or_else(|| format!("an integer has 1 to {MAX_WIDTH} bits")))
+pub fn is_builtin_type(name: &str) -> bool {
+    matches!(name, "bool" | "string") || NumberType::is_type_name(name)
 }
 
 /// The name as the text form must write it.
 pub fn spell_name(name: &str) -> Cow<'_, str> {
     let plain = name.starts_with(starts_name) && name.chars().all(continues_name);
-    let reserved = is_literal(name) || name == "struct" || builtin_type(name).is_some();
+    let reserved = is_literal(name) || name == "struct" || is_builtin_type(name);
     if plain && !reserved { name.into() } else { format!("`{name}`").into() }
 }

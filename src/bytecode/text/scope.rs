@@ -2,11 +2,12 @@
 
 use super::diagnostic::{Result, Span, unknown};
 use super::lexer::{Cursor, Kind, Token};
-use super::literal::{Literal, parse_u64};
+use super::literal::Literal;
 use super::names;
+use super::number::parse_u64;
 use crate::bytecode::verify::Part;
 use crate::bytecode::{Constant, ConstantId, FunctionId, GlobalId, Module, Type, TypeId, layout};
-use crate::num::{Overflow, Rounding};
+use crate::num::{FloatFormat, NumberType, Rounding};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -108,54 +109,62 @@ impl<'a> Scope<'a> {
 
     fn parse_named_type(&mut self, cursor: &mut Cursor<'a>) -> Result<TypeId> {
         let name = cursor.name("a type")?;
-        let mut ty = match (
-            names::builtin_type(name.text).filter(|_| name.kind == Kind::Name),
-            self.type_names.get(name.text),
-        ) {
-            (Some(builtin), _) => self.intern(builtin.map_err(|message| name.span.error(message))?, name.span),
-            (None, Some(&ty)) => ty,
-            (None, None) => {
-                let candidates = self.type_names.keys().chain(&["bool", "string", "f32", "f64", "i64"]);
-                return Err(name.span.error(unknown("type", name.text, candidates)));
+        let mut spelling = match (name.kind, name.text, self.type_names.get(name.text)) {
+            (Kind::Name, "bool", _) => return Ok(TypeId::BOOL),
+            (Kind::Name, "string", _) => return Ok(TypeId::STRING),
+            (Kind::Name, builtin, _) if NumberType::is_type_name(builtin) => builtin.to_owned(),
+            (.., Some(&ty)) if !cursor.peek().is('[') => return Ok(ty),
+            (.., Some(&ty)) => {
+                let number = self.module.types[ty].as_number();
+                number.ok_or_else(|| name.span.error("only a number type takes modes"))?.to_string()
+            }
+            (.., None) => {
+                let builtins = ["bool", "string", "i64", "fixed", "ufixed", "float", "bigint", "rat", "bigfloat"];
+                let builtins = builtins.into_iter().chain(FloatFormat::NAMED.map(|(name, _)| name));
+                return Err(name.span.error(unknown(
+                    "type",
+                    name.text,
+                    self.type_names.keys().copied().chain(builtins),
+                )));
             }
         };
-        while cursor.eat('[') {
-            let Type::Int(mut int) = self.module.types[ty] else {
-                return Err(name.span.error("only an integer type takes modes"));
-            };
-            for mode in cursor.names("a mode")? {
-                int = match (Overflow::from_name(mode.text), Rounding::from_name(mode.text)) {
-                    (Some(overflow), _) => int.with_overflow(overflow),
-                    (_, Some(rounding)) => int.with_rounding(rounding),
-                    _ => {
-                        let modes =
-                            Overflow::ALL.map(Overflow::name).into_iter().chain(Rounding::ALL.map(Rounding::name));
-                        return Err(mode.span.error(unknown("mode", mode.text, modes)));
+        // The number library reads the arguments, once the names of constants are replaced.
+        let mut depth = 0;
+        while !cursor.at_line_end() && (depth > 0 || cursor.peek().is('[')) {
+            let token = cursor.advance();
+            depth += i32::from(token.is('[')) - i32::from(token.is(']'));
+            let constant = self.symbols.get(token.text).and_then(|symbol| match symbol {
+                Symbol::Literal(literal) => {
+                    if let Literal::Number(text) = &**literal {
+                        Some(text.as_str())
+                    } else {
+                        None
                     }
-                };
-            }
-            cursor.expect(']')?;
-            ty = self.intern(Type::Int(int), cursor.since(name));
+                }
+                _ => None,
+            });
+            spelling.extend([constant.unwrap_or(token.text), " "]);
         }
-        Ok(ty)
+        let span = cursor.since(name);
+        let number = spelling.parse::<NumberType>().map_err(|error| span.error(error.to_string()))?;
+        Ok(self.intern(Type::Number(number), span))
     }
 
     /// A literal, or the name of one. `None` leaves the cursor where it was.
     pub fn try_literal(&self, cursor: &mut Cursor<'a>) -> Result<Option<Written<'a>>> {
         let token = cursor.peek();
-        let mut literal = match Literal::from_token(token).map_err(|message| token.span.error(message))? {
+        let literal = match Literal::from_token(token).map_err(|message| token.span.error(message))? {
             Some(literal) => literal.into(),
             None => match self.symbols.get(token.text) {
                 Some(Symbol::Literal(literal)) if token.is_name() => literal.clone(),
-                _ => return Ok(None),
+                // A rounding mode's name is its number, as `precision` and `mode` have it.
+                _ => match Rounding::from_name(token.text).filter(|_| token.kind == Kind::Name) {
+                    Some(mode) => Literal::Number((mode as u8).to_string()).into(),
+                    None => return Ok(None),
+                },
             },
         };
         cursor.advance();
-        if token.is_word("nan") && cursor.eat('(') {
-            let bits = cursor.advance();
-            literal = Literal::Nan(Some(parse_u64(bits.text).map_err(|message| bits.span.error(message))?)).into();
-            cursor.expect(')')?;
-        }
         Ok(Some(Written { literal, span: cursor.since(token), text: cursor.text_since(token) }))
     }
 

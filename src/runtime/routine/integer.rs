@@ -1,4 +1,4 @@
-//! Integers of any width. The arithmetic is all in `num`; this finds the operands and raises the faults.
+//! Plain work on integers of any width, which needs less than numbers in general do. The arithmetic is all in `num`; this finds the operands and raises the faults.
 
 use super::operand::{Int, IntResult, Word};
 use super::{Body, body, infallible};
@@ -31,7 +31,14 @@ fn shift_count(count: IntRef) -> Result<u64, Fault> {
     if count.is_negative() { Err(FaultKind::NegativeShift.into()) } else { Ok(count.to_u64().unwrap_or(u64::MAX)) }
 }
 
-pub fn arithmetic(site: Site, op: ArithmeticOp, dst: Reg, overflowed: Option<Reg>, lhs: Operand, rhs: Operand) -> Body {
+pub fn arithmetic(
+    site: Site,
+    op: ArithmeticOp,
+    dst: Reg,
+    overflowed: Option<Reg>,
+    lhs: Operand,
+    rhs: Operand,
+) -> Option<Body> {
     let (dst, lhs, rhs) = (IntResult::new(site, dst), Int::new(site, lhs), Int::new(site, rhs));
     // One closure for each operator, so that the choice is made now and not on every run.
     macro_rules! routine {
@@ -49,7 +56,7 @@ pub fn arithmetic(site: Site, op: ArithmeticOp, dst: Reg, overflowed: Option<Reg
             }
         };
     }
-    match op {
+    Some(match op {
         ArithmeticOp::Add => routine!(|ty, out, a, b, scratch| ty.add(out, a, b, scratch)),
         ArithmeticOp::Sub => routine!(|ty, out, a, b, scratch| ty.sub(out, a, b, scratch)),
         ArithmeticOp::Mul => routine!(|ty, out, a, b, scratch| ty.mul(out, a, b, scratch)),
@@ -57,52 +64,33 @@ pub fn arithmetic(site: Site, op: ArithmeticOp, dst: Reg, overflowed: Option<Reg
         ArithmeticOp::Rem => routine!(|ty, out, a, b, scratch| ty.rem(out, a, b, scratch)?),
         ArithmeticOp::Gcd => routine!(|ty, out, a, b, scratch| ty.gcd(out, a, b, scratch)),
         ArithmeticOp::Shl => routine!(|ty, out, a, b, _| ty.shl(out, a.limbs, shift_count(b)?)),
-    }
-}
-
-pub fn unary(site: Site, op: UnaryOp, dst: Reg, src: Operand) -> Body {
-    let (dst, src) = (IntResult::new(site, dst), Int::new(site, src));
-    fallible(dst, move |out, frame, scratch| {
-        trap_if(match op {
-            UnaryOp::Neg => dst.ty.neg(out, src.get(frame), scratch),
-            UnaryOp::Abs => dst.ty.abs(out, src.get(frame), scratch),
-            UnaryOp::Sqrt => dst.ty.sqrt(out, src.get(frame), scratch)?,
-        })
+        _ => return None,
     })
 }
 
-/// `convert` or `bitcast` between two integers, and `convert` between an integer and a float.
-pub fn convert(site: Site, dst: Reg, src: Operand) -> Body {
-    let location = site.location(src);
-    if let Type::Float(float) = *site.ty(dst) {
-        let (dst, src) = (site.slot(dst), Int::new(site, src));
-        return infallible(move |frame| match float {
-            FloatType::F32 => frame.set(dst, src.get(&frame).to_f32().to_bits().into()),
-            FloatType::F64 => frame.set(dst, src.get(&frame).to_f64().to_bits()),
-        });
-    }
-    let dst = IntResult::new(site, dst);
-    match *site.ty(src) {
-        Type::Float(float) => fallible(dst, move |out, frame, _| {
-            trap_if(dst.ty.from_f64(out, float.decode(frame.read::<1>(location)[0])))
-        }),
-        Type::Bool => fallible(dst, move |out, frame, _| {
-            trap_if(dst.ty.convert(out, IntRef { limbs: &frame.read::<1>(location), signed: false }))
-        }),
-        _ => {
-            let is_bitcast = matches!(site.instruction(), Instruction::Bitcast { .. });
-            let (ty, src) =
-                (if is_bitcast { dst.ty.with_overflow(Overflow::Wrap) } else { dst.ty }, Int::new(site, src));
-            fallible(dst, move |out, frame, _| trap_if(ty.convert(out, src.get(frame))))
+pub fn unary(site: Site, op: UnaryOp, dst: Reg, src: Operand) -> Option<Body> {
+    let (dst, src) = (IntResult::new(site, dst), Int::new(site, src));
+    Some(match op {
+        UnaryOp::Neg => fallible(dst, move |out, frame, scratch| trap_if(dst.ty.neg(out, src.get(frame), scratch))),
+        UnaryOp::Abs => fallible(dst, move |out, frame, scratch| trap_if(dst.ty.abs(out, src.get(frame), scratch))),
+        UnaryOp::Sqrt => {
+            fallible(dst, move |out, frame, scratch| trap_if(dst.ty.sqrt(out, src.get(frame), scratch)?))
         }
-    }
+        _ => return None,
+    })
+}
+
+/// From an integer or a bool.
+pub fn convert(site: Site, dst: Reg, src: Operand) -> Body {
+    let (dst, src) = (IntResult::new(site, dst), Int::new(site, src));
+    fallible(dst, move |out, frame, _| trap_if(dst.ty.convert(out, src.get(frame))))
 }
 
 pub fn extreme(site: Site, op: ExtremeOp, dst: Reg, lhs: Operand, rhs: Operand) -> Body {
     let (lhs, rhs) = (Int::new(site, lhs), Int::new(site, rhs));
     total(IntResult::new(site, dst), move |out, frame| {
         let (a, b) = (lhs.get(frame), rhs.get(frame));
-        out.copy_from_slice(if a.compare(b).is_lt() == (op == ExtremeOp::Min) { a.limbs } else { b.limbs });
+        out.copy_from_slice(if a.compare(b).is_lt() == op.takes_lesser() { a.limbs } else { b.limbs });
     })
 }
 

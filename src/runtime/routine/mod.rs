@@ -1,15 +1,19 @@
 //! Routines: instructions done the general way, on operands that lie in the frame.
 //!
 //! Either tier hands an instruction to its routine when it has no shortcut for it: wide integers, anything that
-//! allocates, text and output. The routines for integers work at every width, and are what the shortcuts must match.
+//! allocates, text and output. The routines for numbers work on every type, and are what the shortcuts must match.
 
 mod integer;
+mod number;
+mod number_operand;
 mod operand;
 mod sequence;
 mod text;
 
 use super::{Fault, FaultKind, Frame, Position, Site, Slot, Status, Stop, Task};
-use crate::bytecode::{Instruction, Operand, Type};
+use crate::bytecode::{Condition, Instruction, Operand, Type};
+use crate::num::Flags;
+use number_operand::{NumberResult, Report};
 use operand::{Int, Sequence, Word};
 use std::cmp::Ordering;
 
@@ -23,11 +27,15 @@ fn body(run: impl Fn(&mut Task, Frame) -> Result<(), Fault> + Send + Sync + 'sta
     Box::new(run)
 }
 
-fn infallible(run: impl Fn(Frame) + Send + Sync + 'static) -> Body {
-    body(move |_, frame| {
-        run(frame);
+fn on_task(run: impl Fn(&mut Task, Frame) + Send + Sync + 'static) -> Body {
+    body(move |task, frame| {
+        run(task, frame);
         Ok(())
     })
+}
+
+fn infallible(run: impl Fn(Frame) + Send + Sync + 'static) -> Body {
+    on_task(move |_, frame| run(frame))
 }
 
 pub struct Routine {
@@ -40,32 +48,70 @@ impl Routine {
     ///
     /// # Panics
     ///
-    /// If the instruction is one that every tier does itself: control, moves, places, and arithmetic on floats.
+    /// If the instruction is one that every tier does itself: control, moves and places.
     pub fn new(site: Site) -> Self {
         use Instruction as I;
+        let (is_integer_work, result) = (site.is_integer_work(), |dst| NumberResult::new(site, dst));
+        let arithmetic = |op, dst, overflowed: Option<_>, lhs, rhs| {
+            let report = overflowed.map_or(Report::Nothing, |reg| Report::Overflow(site.slot(reg)));
+            let plain = is_integer_work.then(|| integer::arithmetic(site, op, dst, overflowed, lhs, rhs)).flatten();
+            plain.unwrap_or_else(|| number::arithmetic(site, op, result(dst).reporting(report), lhs, rhs))
+        };
         let body = match *site.instruction() {
-            I::Convert { dst, src } if site.ty(dst).is_reference() => sequence::convert(site, dst, src),
-            I::Convert { dst, src } | I::Bitcast { dst, src } => integer::convert(site, dst, src),
-            I::Arithmetic { op, dst, lhs, rhs } => integer::arithmetic(site, op, dst, None, lhs, rhs),
-            I::Checked { op, dst, overflowed, lhs, rhs } => {
-                integer::arithmetic(site, op, dst, Some(overflowed), lhs, rhs)
+            I::Convert { dst, src } if site.ty(dst).as_number().is_none() => sequence::convert(site, dst, src),
+            I::Convert { dst, src } if is_integer_work || *site.ty(src) == Type::Bool => {
+                integer::convert(site, dst, src)
             }
-            I::Unary { op, dst, src } => integer::unary(site, op, dst, src),
-            I::Extreme { op, dst, lhs, rhs } => integer::extreme(site, op, dst, lhs, rhs),
-            I::Bitwise { op, dst, lhs, rhs } => integer::bitwise(site, op, dst, lhs, rhs),
-            I::Shift { op, dst, src, count } => integer::shift(site, op, dst, src, count),
-            I::Permute { op, dst, src } => integer::permute(site, op, dst, src),
-            I::Count { op, dst, src } => integer::count(site, op, dst, src),
+            I::Convert { dst, src } => number::convert(site, result(dst), src),
+            I::ConvertAs { dst, like, src } => number::convert(site, result(dst).like(site, Some(like)), src),
+            I::Bitcast { dst, src } => number::bitcast(site, dst, src),
+            I::Arithmetic { op, dst, lhs, rhs } => arithmetic(op, dst, None, lhs, rhs),
+            I::Checked { op, dst, overflowed, lhs, rhs } => arithmetic(op, dst, Some(overflowed), lhs, rhs),
+            I::ArithmeticAs { op, dst, like, lhs, rhs } => {
+                number::arithmetic(site, op, result(dst).like(site, Some(like)), lhs, rhs)
+            }
+            I::Unary { op, dst, src } => {
+                let plain = is_integer_work.then(|| integer::unary(site, op, dst, src)).flatten();
+                plain.unwrap_or_else(|| number::unary(site, op, result(dst), src))
+            }
+            I::UnaryAs { op, dst, like, src } => number::unary(site, op, result(dst).like(site, Some(like)), src),
+            I::Ternary { op, dst, a, b, c } => number::ternary(site, op, result(dst), [a, b, c]),
+            I::Inverse { dst, ok, src, modulus } => {
+                number::inverse(site, result(dst).reporting(Report::HasInverse(site.slot(ok))), src, modulus)
+            }
+            I::Pi { dst, like } => number::pi(site, result(dst).like(site, like)),
+            I::Precision { dst, bits, mode } => number::precision(site, result(dst), bits, mode),
+            I::Classify { op, dst, src } => number::classify(site, op, dst, src),
+            I::Inspect { op, dst, src } => number::inspect(site, op, dst, src),
+            I::Extreme { op, dst, lhs, rhs } if is_integer_work => integer::extreme(site, op, dst, lhs, rhs),
+            I::Extreme { op, dst, lhs, rhs } => number::extreme(site, op, result(dst), lhs, rhs),
+            I::Bitwise { op, dst, lhs, rhs } if is_integer_work => integer::bitwise(site, op, dst, lhs, rhs),
+            I::Bitwise { op, dst, lhs, rhs } => number::bitwise(site, op, result(dst), lhs, rhs),
+            I::Shift { op, dst, src, count } if is_integer_work => integer::shift(site, op, dst, src, count),
+            I::Shift { dst, src, count, .. } => number::shift_right(site, result(dst), src, count),
+            I::Permute { op, dst, src } if is_integer_work => integer::permute(site, op, dst, src),
+            I::Permute { dst, src, .. } => number::not(site, result(dst), src),
+            I::Count { op, dst, src } if is_integer_work => integer::count(site, op, dst, src),
+            I::Count { op, dst, src } => number::count(site, op, dst, src),
             I::Extract { dst, src, low_bit } => integer::extract(site, dst, src, low_bit),
             I::Insert { dst, src, field, low_bit } => integer::insert(site, dst, src, field, low_bit),
             I::Concat { dst, high, low } => integer::concat(site, dst, high, low),
-            I::Compare { op, dst, lhs, rhs } => {
-                compare(site, site.slot(dst), lhs, rhs, move |order| op.holds(order).into())
-            }
+            I::Compare { op, dst, lhs, rhs } => compare(site, site.slot(dst), lhs, rhs, move |order| holds(op, order)),
             I::Branch { op, lhs, rhs, .. } => {
-                compare(site, Slot::TEMPORARIES[0], lhs, rhs, move |order| op.holds(order).into())
+                compare(site, Slot::TEMPORARIES[0], lhs, rhs, move |order| holds(op, order))
             }
-            I::Order { dst, lhs, rhs } => compare(site, site.slot(dst), lhs, rhs, |order| order as i64),
+            I::Order { dst, lhs, rhs } => {
+                compare(site, site.slot(dst), lhs, rhs, |(Ok(order) | Err(order))| order as i64)
+            }
+            I::Flags { dst } => {
+                let dst = site.slot(dst);
+                on_task(move |task, frame| frame.set(dst, task.workspace.context.flags.bits().into()))
+            }
+            I::ClearFlags {} => on_task(|task, _| task.workspace.context.flags = Flags::default()),
+            I::Seed { seed } => {
+                let seed = Word::new(site, seed);
+                on_task(move |task, frame| task.random_state = seed.get(frame) as u64)
+            }
             I::Panic { message } => {
                 let message = Sequence::new(site, message);
                 body(move |task, frame| {
@@ -88,6 +134,7 @@ impl Routine {
             I::Copy { count, to, from } => sequence::copy(site, count, to, from),
             I::Arguments { dst } => sequence::arguments(site, dst),
             I::Format { dst, src, radix } => text::format(site, dst, src, radix),
+            I::FormatReal { op, dst, src, digits } => text::format_real(site, op, dst, src, digits),
             I::Parse { dst, ok, text, radix } => text::parse(site, dst, ok, text, radix),
             I::Output { op, src } => text::output(site, op, src),
             I::Move { .. }
@@ -118,18 +165,28 @@ impl Routine {
     }
 }
 
-/// Compares two strings or two integers, and writes what `answer` makes of their order.
+/// How two values are ordered. With a NaN they are not, and the error is their order if NaNs come first.
+type Order = Result<Ordering, Ordering>;
+
+fn holds(condition: Condition, order: Order) -> i64 {
+    order.map_or(condition == Condition::Ne, |order| condition.holds(order)).into()
+}
+
+/// Compares two strings or two numbers, and writes what `answer` makes of their order.
 fn compare(
     site: Site,
     dst: Slot,
     lhs: Operand,
     rhs: Operand,
-    answer: impl Fn(Ordering) -> i64 + Send + Sync + 'static,
+    answer: impl Fn(Order) -> i64 + Send + Sync + 'static,
 ) -> Body {
     if *site.ty(lhs) == Type::String {
         let (lhs, rhs) = (Sequence::new(site, lhs), Sequence::new(site, rhs));
-        return infallible(move |frame| frame.set(dst, answer(lhs.bytes(&frame).cmp(rhs.bytes(&frame))) as u64));
+        infallible(move |frame| frame.set(dst, answer(Ok(lhs.bytes(&frame).cmp(rhs.bytes(&frame)))) as u64))
+    } else if site.is_integer_work() {
+        let (lhs, rhs) = (Int::new(site, lhs), Int::new(site, rhs));
+        infallible(move |frame| frame.set(dst, answer(Ok(lhs.get(&frame).compare(rhs.get(&frame)))) as u64))
+    } else {
+        number::compare(site, dst, lhs, rhs, answer)
     }
-    let (lhs, rhs) = (Int::new(site, lhs), Int::new(site, rhs));
-    infallible(move |frame| frame.set(dst, answer(lhs.get(&frame).compare(rhs.get(&frame))) as u64))
 }

@@ -8,7 +8,7 @@ use crate::runtime::task::Workspace;
 use crate::runtime::{Address, Fault, Frame, Location, Site, Slot, Task};
 use std::slice;
 
-/// An integer to read.
+/// An integer, or a bool, to read.
 #[derive(Clone, Copy)]
 pub struct Int {
     location: Location,
@@ -17,7 +17,8 @@ pub struct Int {
 
 impl Int {
     pub fn new(site: Site, operand: Operand) -> Self {
-        Self { location: site.location(operand), ty: site.int_type(operand) }
+        let ty = if *site.ty(operand) == Type::Bool { IntType::U8 } else { site.int_type(operand) };
+        Self { location: site.location(operand), ty }
     }
 
     #[inline(always)]
@@ -52,13 +53,13 @@ impl IntResult {
         frame: Frame,
         compute: impl FnOnce(&mut [u64], &mut Scratch) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
-        let (Workspace { scratch, limbs: buffer, .. }, count) = (&mut task.workspace, self.ty.limb_count());
+        let (Workspace { context, limbs: buffer, .. }, count) = (&mut task.workspace, self.ty.limb_count());
         // SAFETY: the register has that many limbs, and any operand that shares them is no longer borrowed.
         let register = || unsafe { slice::from_raw_parts_mut(frame.address_of(self.slot).as_ptr(), count) };
         if self.is_buffered && buffer.len() < count {
             buffer.resize(count, 0);
         }
-        compute(if self.is_buffered { &mut buffer[..count] } else { register() }, scratch)?;
+        compute(if self.is_buffered { &mut buffer[..count] } else { register() }, &mut context.scratch)?;
         if self.is_buffered {
             register().copy_from_slice(&buffer[..count]);
         }

@@ -1,67 +1,48 @@
 //! Values to text and back, and printing.
 
-use super::operand::{Int, IntResult, Sequence, SequenceResult, Word};
+use super::number_operand::{Number, NumberResult, Report};
+use super::operand::{Sequence, SequenceResult, Word};
 use super::{Body, body, infallible, sequence};
-use crate::bytecode::{FloatType, Operand, OutputOp, Reg, Type};
+use crate::bytecode::{Notation, Operand, OutputOp, Reg, Type};
+use crate::num::{BigInt, NumberError, NumberMut, Style};
 use crate::runtime::task::Workspace;
 use crate::runtime::{Console, Fault, Frame, Location, Site, Stop, Stream, Task};
-use std::io::Write;
+
+/// The most digits that `format` will round to.
+const MAX_DIGITS: i128 = 100_000_000;
 
 #[derive(Clone, Copy)]
 enum Printable {
     Bool(Location),
-    Int(Int),
-    Float(FloatType, Location),
+    Number(Number),
 }
 
 impl Printable {
     fn new(site: Site, operand: Operand) -> Self {
-        match *site.ty(operand) {
-            Type::Bool => Self::Bool(site.location(operand)),
-            Type::Int(_) => Self::Int(Int::new(site, operand)),
-            Type::Float(float) => Self::Float(float, site.location(operand)),
-            _ => unreachable!("a string is its own text"),
+        if *site.ty(operand) == Type::Bool {
+            Self::Bool(site.location(operand))
+        } else {
+            Self::Number(Number::new(site, operand))
         }
     }
 
     /// Makes the value's text the workspace's.
-    fn write(self, workspace: &mut Workspace, frame: Frame, radix: u32) {
-        let Workspace { text, scratch, .. } = workspace;
+    fn write(self, task: &mut Task, frame: Frame, style: Style) -> Result<(), Fault> {
+        let Workspace { text, context, .. } = &mut task.workspace;
         text.clear();
         match self {
             Self::Bool(location) => text.extend(if frame.read(location) == [0] { &b"false"[..] } else { b"true" }),
-            Self::Int(int) => int.get(&frame).write_text(radix, text, scratch),
-            Self::Float(float, location) => write_float(text, float, frame.read::<1>(location)[0]),
+            Self::Number(number) => {
+                let written = number.get(&frame, &mut [0; 2]).write_text(style, text, context);
+                written.map_err(|error| task.number_fault(error))?;
+            }
         }
+        Ok(())
     }
 }
 
-/// The fewest digits that identify the value, with an exponent below 1e-4 and from 1e21 up.
-fn write_float(text: &mut Vec<u8>, float: FloatType, bits: u64) {
-    let value = float.decode(bits);
-    if !value.is_finite() {
-        return text.extend(if value.is_nan() {
-            &b"NaN"[..]
-        } else if value > 0.0 {
-            b"+Inf"
-        } else {
-            b"-Inf"
-        });
-    }
-    let (scientific, plain): (_, &dyn std::fmt::Display) = match float {
-        FloatType::F32 => (format!("{:e}", value as f32), &(value as f32)),
-        FloatType::F64 => (format!("{value:e}"), &value),
-    };
-    let (digits, exponent) = scientific.split_once('e').expect("scientific notation has an exponent");
-    let written = match exponent.parse::<i32>().expect("an exponent is a number") {
-        -4..21 => write!(text, "{plain}"),
-        exponent => write!(text, "{digits}e{exponent:+03}"),
-    };
-    written.expect("a vector accepts all bytes");
-}
-
-fn radix(task: &mut Task, frame: Frame, radix: Option<Word>) -> Result<u32, Fault> {
-    match radix.map_or(10, |radix| radix.get(frame)) {
+fn radix(task: &mut Task, frame: Frame, radix: Word) -> Result<u32, Fault> {
+    match radix.get(frame) {
         radix @ 2..=36 => Ok(radix as u32),
         radix => Err(task.panic(format!("radix {radix} is not within 2 to 36"))),
     }
@@ -72,11 +53,32 @@ pub fn format(site: Site, dst: Reg, src: Operand, base: Option<Operand>) -> Body
         let (dst, src) = (SequenceResult::new(site, dst), Sequence::new(site, src));
         return infallible(move |frame| dst.set(frame, src.get(frame)));
     }
-    let (dst, src, base) =
-        (SequenceResult::new(site, dst), Printable::new(site, src), base.map(|it| Word::new(site, it)));
+    let base = base.map(|base| Word::new(site, base));
+    formatting(site, dst, src, move |task, frame| {
+        base.map_or(Ok(Style::General), |base| radix(task, frame, base).map(Style::Radix))
+    })
+}
+
+pub fn format_real(site: Site, notation: Notation, dst: Reg, src: Operand, digits: Operand) -> Body {
+    let digits = Word::new(site, digits);
+    formatting(site, dst, src, move |task, frame| match (notation, digits.get(frame)) {
+        (Notation::Scientific, digits @ 0..=MAX_DIGITS) => Ok(Style::Scientific(digits as u32)),
+        (Notation::Plain, digits @ 0..=MAX_DIGITS) => Ok(Style::Plain(digits as u32)),
+        (Notation::Significant, digits @ 0..=MAX_DIGITS) => Ok(Style::Significant(digits as u32)),
+        (_, digits) => Err(task.panic(format!("a count of {digits} digits is not within 0 to {MAX_DIGITS}"))),
+    })
+}
+
+fn formatting(
+    site: Site,
+    dst: Reg,
+    src: Operand,
+    style: impl Fn(&mut Task, Frame) -> Result<Style, Fault> + Send + Sync + 'static,
+) -> Body {
+    let (dst, src) = (SequenceResult::new(site, dst), Printable::new(site, src));
     body(move |task, frame| {
-        let radix = radix(task, frame, base)?;
-        src.write(&mut task.workspace, frame, radix);
+        let style = style(task, frame)?;
+        src.write(task, frame, style)?;
         let text = std::mem::take(&mut task.workspace.text);
         let string = sequence::new_string(task, frame, &text);
         task.workspace.text = text;
@@ -85,17 +87,18 @@ pub fn format(site: Site, dst: Reg, src: Operand, base: Option<Operand>) -> Body
 }
 
 pub fn parse(site: Site, dst: Reg, ok: Reg, text: Operand, base: Option<Operand>) -> Body {
-    let (dst, ok) = (IntResult::new(site, dst), site.slot(ok));
-    let (text, base) = (Sequence::new(site, text), base.map(|it| Word::new(site, it)));
+    let dst = NumberResult::new(site, dst).reporting(Report::Success(site.slot(ok)));
+    let (text, base) = (Sequence::new(site, text), base.map(|base| Word::new(site, base)));
     body(move |task, frame| {
-        let radix = radix(task, frame, base)?;
-        dst.write(task, frame, |out, scratch| {
-            let is_number = dst.ty.parse(out, text.bytes(&frame), radix, scratch).is_ok();
-            if !is_number {
-                out.fill(0);
+        let (text, radix) = (text.bytes(&frame), base.map(|base| radix(task, frame, base)).transpose()?);
+        dst.write(task, frame, &[], |out, context| match (out, radix) {
+            (NumberMut::Int(limbs, ty), Some(radix)) => {
+                ty.parse(limbs, text, radix, &mut context.scratch).map_err(NumberError::from)
             }
-            frame.set(ok, is_number.into());
-            Ok(())
+            (NumberMut::BigInt(int, _), Some(radix)) => {
+                BigInt::from_str_radix(&String::from_utf8_lossy(text), radix).map(|read| *int = read)
+            }
+            (out, _) => out.parse(text, context),
         })
     })
 }
@@ -123,7 +126,7 @@ pub fn output(site: Site, op: OutputOp, src: Operand) -> Body {
     } else {
         let value = Printable::new(site, src);
         body(move |task, frame| {
-            value.write(&mut task.workspace, frame, 10);
+            value.write(task, frame, Style::General)?;
             print(&mut task.console, &task.workspace.text).map_err(|error| task.stop(Stop::Output(error)))
         })
     }

@@ -50,7 +50,7 @@ fn arithmetic(mnemonic: &str, ty: IntType, operand: impl Fn(usize) -> Exact) -> 
         "shr" => a.divide(&scale()?, Rounding::Down),
         "neg" => -&a,
         "abs" => a.abs(),
-        "sqrt" if a < ZERO => return Err("square root of a negative integer".into()),
+        "sqrt" if a < ZERO => return Err("square root of a negative number".into()),
         "sqrt" => a.square_root(ty.rounding()),
         "min" => a.min(b()),
         "max" => a.max(b()),

@@ -1,0 +1,248 @@
+//! Floats of up to 32 bits, held in an `f64`: decoding them, rounding to them, and encoding them.
+//!
+//! Whatever is particular to a format or a mode (its limits, its special encodings, what an overflow becomes) is a
+//! constant that the number library works out while the code is being compiled.
+
+use super::limbs::{Int, Shape};
+use super::translate::Translator;
+use crate::num::*;
+use crate::runtime::Address;
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value, types};
+
+pub const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+/// With exponents this small, no product or quotient of two numbers leaves the normal range of an `f64`.
+pub const MODERATE_EXPONENT: i32 = 480;
+
+/// Whether an `f64` can stand for the format's values, with room for arithmetic on them.
+pub fn is_narrow(format: FloatFormat) -> bool {
+    let least_exponent = format.min_exponent() - format.precision() as i32 + 1;
+    format.width() <= 32
+        && (-MODERATE_EXPONENT..=0).contains(&least_exponent)
+        && format.max_exponent().abs() < MODERATE_EXPONENT
+}
+
+/// The encoding of 2^`exponent` as an `f64`.
+pub fn power_of_two(exponent: i32) -> u64 {
+    ((exponent + 1023) as u64) << FRACTION_BITS
+}
+
+/// What converting `value` to `ty` gives, unless it faults.
+fn encoded(ty: FloatType, value: f64) -> Option<u64> {
+    let (mut out, value) = ([0], NumberRef::Float(&[value.to_bits()], FloatFormat::F64));
+    NumberMut::Float(&mut out, ty).convert(value, &mut Context::default()).ok().map(|()| out[0])
+}
+
+pub fn decoded(format: FloatFormat, bits: u64) -> f64 {
+    let (mut out, value) = ([0], NumberRef::Float(&[bits], format));
+    NumberMut::Float(&mut out, FloatType::F64).convert(value, &mut Context::default()).expect("an f64 takes any value");
+    f64::from_bits(out[0])
+}
+
+fn largest_encoding(format: FloatFormat) -> u64 {
+    encoded(FloatType::new(format).with_overflow(Overflow::Sat), f64::MAX).expect("saturation does not fault")
+}
+
+/// An `f64` that is to be rounded to a narrow format.
+#[derive(Clone, Copy)]
+pub struct Unrounded {
+    pub value: Value,
+    /// `None` if it is the exact result. Otherwise it has this many good bits, and lies on the same side as the
+    /// exact result of every point at which some rounding changes.
+    pub good_bits: Option<u32>,
+}
+
+impl Translator<'_> {
+    pub fn double(&mut self, value: f64) -> Value {
+        self.ins().f64const(value)
+    }
+
+    pub fn double_from(&mut self, bits: Value) -> Value {
+        self.ins().bitcast(types::F64, MemFlagsData::new(), bits)
+    }
+
+    /// How far the fraction field moves between the format and an `f64`, and the `f64` that a zero exponent field
+    /// would stand for if it had a leading one.
+    fn alignment(format: FloatFormat) -> (u32, u64) {
+        (f64::MANTISSA_DIGITS - format.precision(), power_of_two(format.min_exponent() - i32::from(format.has_zero())))
+    }
+
+    pub fn decode(&mut self, format: FloatFormat, bits: Value) -> Value {
+        if format.width() <= 8 {
+            let table = || (0..1 << format.width()).map(|bits| decoded(format, bits)).collect();
+            let table = Address::of::<[f64]>(self.environment.decoding_tables.entry(format).or_insert_with(table));
+            let offset = self.shifted_left(bits, 3);
+            let entry = self.plus(offset, table.to_word());
+            return self.ins().load(types::F64, MemFlagsData::trusted().with_readonly().with_can_move(), entry, 0);
+        }
+        if format.has_infinity() && (format.exponent_bits(), format.max_exponent()) == (8, 127) {
+            // The top of an `f32`.
+            let raised = self.shifted_left(bits, 32 - format.width());
+            let raised = self.ins().ireduce(types::I32, raised);
+            let single = self.ins().bitcast(types::F32, MemFlagsData::new(), raised);
+            return self.ins().fpromote(types::F64, single);
+        }
+        let (sign_bit, (shift, origin)) = (1 << (format.width() - 1), Self::alignment(format));
+        let magnitude = self.masked(bits, sign_bit - 1);
+        let aligned = self.shifted_left(magnitude, shift);
+        let normal = self.plus(aligned, origin);
+        // A subnormal is what the same fraction means in the lowest binade, less the leading one.
+        let least_normal = power_of_two(format.min_exponent());
+        let (with_one, one) = (self.plus(aligned, least_normal), self.double(f64::from_bits(least_normal)));
+        let with_one = self.double_from(with_one);
+        let subnormal = self.ins().fsub(with_one, one);
+        let (subnormal, is_subnormal) =
+            (self.bits_of(subnormal), self.test(IntCC::UnsignedLessThan, magnitude, 1 << (format.precision() - 1)));
+        let mut size = self.ins().select(is_subnormal, subnormal, normal);
+
+        let largest = largest_encoding(format);
+        for (code, field, pattern, value, applies) in [
+            (IntCC::UnsignedGreaterThan, magnitude, largest, f64::NAN, true),
+            (IntCC::Equal, magnitude, largest + 1, f64::INFINITY, format.has_infinity()),
+            (IntCC::Equal, bits, sign_bit, decoded(format, sign_bit), !format.has_negative_zero()),
+        ] {
+            if applies {
+                let (is_special, special) = (self.test(code, field, pattern), self.word(value.to_bits()));
+                size = self.ins().select(is_special, special, size);
+            }
+        }
+        let sign = self.masked(bits, sign_bit);
+        let sign = self.shifted_left(sign, 64 - format.width());
+        let signed = self.ins().bor(size, sign);
+        self.double_from(signed)
+    }
+
+    /// The encoding of a value that the format has, with the default NaN for any.
+    pub fn encode(&mut self, format: FloatFormat, value: Value) -> Value {
+        let ((shift, origin), least_normal) = (Self::alignment(format), power_of_two(format.min_exponent()));
+        let (size, one) = (self.ins().fabs(value), self.double(f64::from_bits(least_normal)));
+        let with_one = self.ins().fadd(size, one);
+        let (size, with_one) = (self.bits_of(size), self.bits_of(with_one));
+        let (normal, subnormal) =
+            (self.plus(size, origin.wrapping_neg()), self.plus(with_one, least_normal.wrapping_neg()));
+        let is_subnormal = self.test(IntCC::UnsignedLessThan, size, least_normal);
+        let aligned = self.ins().select(is_subnormal, subnormal, normal);
+        let mut bits = self.shifted_right(aligned, shift, false);
+        if format.has_infinity() {
+            let infinity = self.word(largest_encoding(format) + 1);
+            bits = self.ins().umin(bits, infinity);
+        }
+        let sign = self.bits_of(value);
+        let sign = self.shifted_right(sign, 63, false);
+        let sign = self.shifted_left(sign, format.width() - 1);
+        let bits = self.ins().bor(bits, sign);
+        let Some(nan) = encoded(FloatType::new(format), f64::NAN) else { return bits };
+        let (is_nan, nan) = (self.is_nan(value), self.word(nan));
+        self.ins().select(is_nan, nan, bits)
+    }
+
+    /// Applies all the modes of `ty`. What may fault, or needs more than an `f64` knows, falls back to the routine.
+    pub fn fit_narrow(&mut self, ty: FloatType, unrounded: Unrounded) -> Value {
+        let (format, exact) = (ty.format(), unrounded.value);
+        let least_normal = self.double(f64::from_bits(power_of_two(format.min_exponent())));
+        let mut size = self.round_size(format, self.rounding_of(ty.rounding()), unrounded);
+        if ty.flushes_to_zero() {
+            let (is_subnormal, zero) = (self.ins().fcmp(FloatCC::LessThan, size, least_normal), self.double(0.0));
+            size = self.ins().select(is_subnormal, zero, size);
+        }
+        let mut rounded = self.ins().fcopysign(size, exact);
+        if !format.has_negative_zero() {
+            let zero = self.double(0.0);
+            rounded = self.ins().fadd(rounded, zero);
+        }
+        let largest = self.double(decoded(format, largest_encoding(format)));
+        let is_beyond = self.ins().fcmp(FloatCC::UnorderedOrGreaterThan, size, largest);
+        if !format.has_zero() {
+            let is_below = self.ins().fcmp(FloatCC::LessThan, exact, least_normal);
+            self.fall_back_if(is_below);
+        }
+        if ty.overflow() == Overflow::Trap {
+            self.fall_back_if(is_beyond);
+            return rounded;
+        }
+        let (beyond, done) = (self.cold_block(), self.builder.create_block());
+        let fitted = self.builder.append_block_param(done, types::F64);
+        self.ins().brif(is_beyond, beyond, &[], done, &[rounded.into()]);
+        self.continue_in(beyond);
+        let limit = self.beyond_range(ty, exact);
+        self.ins().jump(done, &[limit.into()]);
+        self.continue_in(done);
+        fitted
+    }
+
+    /// What an overflow, an infinity or a NaN becomes.
+    fn beyond_range(&mut self, ty: FloatType, exact: Value) -> Value {
+        if !ty.format().has_nan() {
+            let is_nan = self.is_nan(exact);
+            self.fall_back_if(is_nan);
+            self.mark_cold();
+        }
+        let cases = [(FloatCC::LessThan, 0.0, f64::MIN), (FloatCC::GreaterThan, 0.0, f64::MAX)];
+        let infinities = [f64::NEG_INFINITY, f64::INFINITY].map(|infinity| (FloatCC::Equal, infinity, infinity));
+        cases.into_iter().chain(infinities).fold(exact, |otherwise, (code, against, example)| {
+            let fitted = encoded(ty, example).map_or(f64::NAN, |bits| decoded(ty.format(), bits));
+            let (against, fitted) = (self.double(against), self.double(fitted));
+            let applies = self.ins().fcmp(code, exact, against);
+            self.ins().select(applies, fitted, otherwise)
+        })
+    }
+
+    /// The magnitude, rounded to the format's precision, or to its last subnormal place, with no upper limit.
+    fn round_size(&mut self, format: FloatFormat, rounding: Rounding, unrounded: Unrounded) -> Value {
+        let (size, precision) = (self.ins().fabs(unrounded.value), format.precision());
+        let bits = self.bits_of(size);
+        let binade = self.masked(bits, f64::INFINITY.to_bits());
+        let [lowest, highest] =
+            [format.min_exponent(), format.max_exponent() + 1].map(|limit| self.word(power_of_two(limit)));
+        let binade = self.ins().umax(binade, lowest);
+        let binade = self.ins().umin(binade, highest);
+        if rounding == Rounding::NearestEven {
+            // Adding a number whose last place is the format's makes the machine round there.
+            let magic = self.plus(binade, u64::from(f64::MANTISSA_DIGITS - precision) << FRACTION_BITS);
+            let magic = self.double_from(magic);
+            let sum = self.ins().fadd(size, magic);
+            return self.ins().fsub(sum, magic);
+        }
+        let (unit, one_squared) = (
+            self.plus(binade, (u64::from(precision - 1) << FRACTION_BITS).wrapping_neg()),
+            self.word(2 * power_of_two(0)),
+        );
+        let inverse = self.ins().isub(one_squared, unit);
+        let (unit, inverse) = (self.double_from(unit), self.double_from(inverse));
+        let units = self.ins().fmul(size, inverse);
+        let whole = self.ins().trunc(units);
+        let fraction = self.ins().fsub(units, whole);
+        let increment = if rounding == Rounding::Stochastic {
+            self.draw_against(fraction, unrounded.good_bits.map(|good_bits| good_bits - precision))
+        } else {
+            let flags = [(FloatCC::GreaterThan, 0.0), (FloatCC::GreaterThanOrEqual, 0.5), (FloatCC::GreaterThan, 0.5)];
+            let flags = flags.map(|(code, against)| {
+                let against = self.double(against);
+                self.ins().fcmp(code, fraction, against)
+            });
+            let (tail, truncated) = (self.count_flags(&flags), self.ins().fcvt_to_sint_sat(types::I64, whole));
+            let signed = Int::word(self.bits_of(unrounded.value), Shape::I64);
+            let is_negative = self.is_negative(&signed);
+            self.increment(rounding, truncated, tail, is_negative)
+        };
+        let increment = self.ins().fcvt_from_sint(types::F64, increment);
+        let rounded = self.ins().fadd(whole, increment);
+        self.ins().fmul(rounded, unit)
+    }
+
+    /// 1 if the draw is below a fraction. If the fraction's good bits cannot tell, the routine decides.
+    fn draw_against(&mut self, fraction: Value, good_bits: Option<u32>) -> Value {
+        let scale = self.double(f64::from_bits(power_of_two(64)));
+        let scaled = self.ins().fmul(fraction, scale);
+        let (threshold, draw) = (self.ins().fcvt_to_uint_sat(types::I64, scaled), self.peek_draw());
+        if let Some(good_bits) = good_bits {
+            let margin = 2 << (64 - good_bits);
+            let distance = self.ins().isub(draw, threshold);
+            let distance = self.plus(distance, margin);
+            let is_close = self.test(IntCC::UnsignedLessThanOrEqual, distance, 2 * margin);
+            self.fall_back_if(is_close);
+        }
+        let is_below = self.ins().icmp(IntCC::UnsignedLessThan, draw, threshold);
+        self.count_flags(&[is_below])
+    }
+}
