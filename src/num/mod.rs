@@ -3,6 +3,9 @@
 //! [`ApInt`] and [`ApsInt`] are integers of any width, as values with operators and LLVM's conventions. Under them,
 //! [`IntType`] computes on limbs that the caller owns: each operation finds the exact result and fits it once, by the
 //! type's [`Rounding`] and then its [`Overflow`] mode.
+//!
+//! [`ApFloat`] and [`ApFixed`] are the same for floats and fixed point, and [`BigInt`], [`BigRat`] and [`BigFloat`]
+//! grow as they need to. [`NumberMut`] applies that one rule to [`NumberRef`] operands of any [`NumberType`].
 
 mod big;
 mod elementary;

@@ -14,6 +14,7 @@ mod operators;
 mod real_tests;
 #[cfg(test)]
 mod tests;
+mod text;
 
 pub use ap_fixed::{ApFixed, Overflowing};
 pub use ap_float::{ApFloat, Flagged};

@@ -111,3 +111,13 @@ fn doubles_agree_with_the_host() {
         }
     }
 }
+
+#[test]
+fn text_follows_llvm() {
+    check(ApFloat::parse(FloatFormat::F16, "-1e999999999", Rounding::Down), "Ok((f16(0xfc00), {INEXACT, OVERFLOW}))");
+    check(ApFloat::parse(FloatFormat::F8E4M3FN, "inf", Rounding::Down), "Ok((f8e4m3fn(0x7f), {}))");
+    check(ApFixed::parse(fixed("fixed[8, 4]", 0).ty(), "8.3"), "Ok((fixed[8, 4](0x84), true))");
+    assert!(matches!("1..2".parse::<ApFloat>(), Err(NumberError::Syntax(_))));
+    let (whole, fraction) = (fixed("fixed[8, 4]", 0xd0), fixed("fixed[8, 4]", 0x19));
+    assert_eq!(format!("{whole} {fraction} {fraction:+06.2} {fraction:.1e}"), "-3.0 1.5625 +01.56 1.6e+00");
+}

@@ -54,19 +54,6 @@ impl NumberMut<'_> {
         self.fit(Value::Finite(Dyadic { negative, magnitude: Natural::new(magnitude), exponent, sticky }.into()), cx)
     }
 
-    /// Fits ±`numerator` / `denominator` × 2^`exponent`. The denominator is not zero; neither need be trimmed.
-    pub(in crate::num) fn fit_ratio(
-        self,
-        negative: bool,
-        numerator: &[u64],
-        denominator: &[u64],
-        exponent: i64,
-        cx: &mut Context,
-    ) -> Result<(), NumberError> {
-        let numerator = Dyadic::new(negative, Natural::new(numerator), exponent.clamp(-HUGE_EXPONENT, HUGE_EXPONENT));
-        self.fit(Value::Finite(Ratio { numerator, denominator: Natural::new(denominator) }), cx)
-    }
-
     /// Fits an infinity or a NaN.
     pub(in crate::num) fn fit_special(self, special: Special, cx: &mut Context) -> Result<(), NumberError> {
         let (is_nan, cause) = match special {

@@ -79,6 +79,11 @@ impl NumberRef<'_> {
     /// For [`Display`](fmt::Display) and its like: [`Style::General`], unless the formatter has a precision.
     pub(super) fn format(self, f: &mut fmt::Formatter, with_precision: fn(u32) -> Style) -> fmt::Result {
         let style = f.precision().map_or(Style::General, |places| with_precision(places as u32));
+        self.pad(f, style)
+    }
+
+    /// Writes the number under the formatter's width, fill and sign.
+    pub(super) fn pad(self, f: &mut fmt::Formatter, style: Style) -> fmt::Result {
         let text = self.to_text(style).map_err(|_| fmt::Error)?;
         match text.strip_prefix('-') {
             Some(magnitude) => f.pad_integral(false, "", magnitude),
