@@ -190,19 +190,21 @@ impl Translator<'_> {
     /// The magnitude, rounded to the format's precision, or to its last subnormal place, with no upper limit.
     fn round_size(&mut self, format: FloatFormat, rounding: Rounding, unrounded: Unrounded) -> Value {
         let (size, precision) = (self.ins().fabs(unrounded.value), format.precision());
-        let bits = self.bits_of(size);
-        let binade = self.masked(bits, f64::INFINITY.to_bits());
-        let [lowest, highest] =
-            [format.min_exponent(), format.max_exponent() + 1].map(|limit| self.word(power_of_two(limit)));
-        let binade = self.ins().umax(binade, lowest);
-        let binade = self.ins().umin(binade, highest);
+        let [exponent_field, lowest] =
+            [f64::INFINITY, f64::from_bits(power_of_two(format.min_exponent()))].map(|it| self.double(it));
+        let binade = self.ins().band(size, exponent_field);
+        let is_subnormal = self.ins().fcmp(FloatCC::LessThan, binade, lowest);
+        let binade = self.ins().select(is_subnormal, lowest, binade);
         if rounding == Rounding::NearestEven {
-            // Adding a number whose last place is the format's makes the machine round there.
-            let magic = self.plus(binade, u64::from(f64::MANTISSA_DIGITS - precision) << FRACTION_BITS);
-            let magic = self.double_from(magic);
+            // Adding a number whose last place is the format's makes the machine round there. If that number
+            // overflows the outcome is a NaN, which is as far beyond the range.
+            let factor = self.double(f64::from_bits(power_of_two((f64::MANTISSA_DIGITS - precision) as i32)));
+            let magic = self.ins().fmul(binade, factor);
             let sum = self.ins().fadd(size, magic);
             return self.ins().fsub(sum, magic);
         }
+        let (binade, highest) = (self.bits_of(binade), self.word(power_of_two(format.max_exponent() + 1)));
+        let binade = self.ins().umin(binade, highest);
         let (unit, one_squared) = (
             self.plus(binade, (u64::from(precision - 1) << FRACTION_BITS).wrapping_neg()),
             self.word(2 * power_of_two(0)),
