@@ -1,11 +1,15 @@
-//! What the test crates share: running a program, values as bytecode spells them, and probes of single instructions.
+//! What the test crates share: running a program, values as bytecode spells them, probes of single instructions,
+//! and a model of the one rule.
 
 #![allow(dead_code, reason = "each test crate uses a part")]
 
 pub mod probe;
+pub mod rule;
+pub mod seeds;
 pub mod value;
 
-use apvm::{Capture, Console, Engine, FunctionStats, Options, Program, Stop};
+use apvm::{Capture, Console, Engine, FunctionStats, Options, Program, Stop, Tier};
+use std::io::{self, Write};
 use std::num::NonZero;
 use std::sync::Mutex;
 use std::{panic, thread};
@@ -38,6 +42,21 @@ pub fn execute(program: &Program, options: &Options) -> Execution {
     // One character for each byte, so that output which is not UTF-8 loses nothing.
     let [output, errors] = [output, errors].map(|capture| capture.take().into_iter().map(char::from).collect());
     Execution { output, errors, outcome: run.outcome, functions: run.functions }
+}
+
+/// Runs a program, all of it in the engine's own tier.
+pub fn execute_on(program: &Program, engine: Engine) -> Execution {
+    let execution = execute(program, &Options { engine, ..Options::default() });
+    let tier = if engine == Engine::Jit { Tier::Compiled } else { Tier::Interpreted };
+    for function in &execution.functions {
+        assert_eq!(function.tier, tier, "`{}` under {engine:?}", function.name);
+    }
+    execution
+}
+
+/// Writes a line that shows even when the test passes: the harness captures `eprint!`, but not the stream itself.
+pub fn report(text: &str) {
+    io::stderr().write_all(format!("\n{}\n", text.trim_end()).as_bytes()).unwrap();
 }
 
 /// Does the jobs on every core, and returns their results in any order. The first failure cancels the rest.

@@ -4,14 +4,14 @@
 //! can fold only what the probe makes a constant.
 
 use super::value::{Type, Value};
-use super::{Execution, assemble, execute};
-use apvm::{Engine, Options, Stop, Tier};
+use super::{Execution, assemble, execute_on};
+use apvm::{Engine, Stop};
 use std::fmt::Write;
 
-pub const OPERAND_NAMES: [&str; 3] = ["a", "b", "c"];
-pub const RESULT_NAMES: [&str; 2] = ["x", "y"];
+pub const OPERAND_NAMES: [&str; 4] = ["a", "b", "c", "d"];
+pub const RESULT_NAMES: [&str; 3] = ["x", "y", "z"];
 
-/// Assembly that reads `$a`, `$b` and `$c`, and writes `$x` and `$y`.
+/// Assembly that reads `$a` to `$d`, and writes `$x` to `$z`.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Snippet {
     pub code: String,
@@ -23,8 +23,12 @@ impl Snippet {
     /// One instruction, with its results and then its operands.
     pub fn instruction(mnemonic: &str, results: &[Type], operands: &[Type]) -> Self {
         let names = RESULT_NAMES[..results.len()].iter().chain(&OPERAND_NAMES[..operands.len()]);
-        let code = names.fold(mnemonic.to_owned(), |code, name| format!("{code} ${name}"));
-        Self { code, operands: operands.into(), results: results.into() }
+        Self::new(names.fold(mnemonic.to_owned(), |code, name| format!("{code} ${name}")), results, operands)
+    }
+
+    /// Assembly of any length.
+    pub fn new(code: impl Into<String>, results: &[Type], operands: &[Type]) -> Self {
+        Self { code: code.into(), operands: operands.into(), results: results.into() }
     }
 
     /// The code, with these registers and literals in place.
@@ -45,11 +49,13 @@ pub enum Source {
     Constant(Value),
 }
 
+/// The results, or the message of a panic.
+pub type Expected = Result<Vec<Value>, String>;
+
 #[derive(Clone)]
 pub struct Case {
     pub operands: Vec<Value>,
-    /// The results, or the message of a panic.
-    pub expected: Result<Vec<Value>, String>,
+    pub expected: Expected,
 }
 
 pub struct Probe {
@@ -126,12 +132,8 @@ fn check_program(selections: &[Selection], engines: &[Engine]) {
     }
     let program = assemble(&format!("{functions}main {{\n{calls}}}"));
     for &engine in engines {
-        let execution = execute(&program, &Options { engine, ..Options::default() });
+        let execution = execute_on(&program, engine);
         compare(selections, engine, &execution);
-        let tier = if engine == Engine::Jit { Tier::Compiled } else { Tier::Interpreted };
-        for function in &execution.functions {
-            assert_eq!(function.tier, tier, "`{}` under {engine:?}", function.name);
-        }
     }
 }
 

@@ -2,10 +2,10 @@
 
 use crate::common::ENGINES;
 use crate::common::probe::{self, Case, Probe, Snippet, Source};
+use crate::common::seeds::for_each_seed;
 use crate::common::value::{Type, Value, int_type};
 use crate::model::exact::{Exact, ZERO};
 use crate::random::Random;
-use crate::seeds::for_each_seed;
 use apvm::num::IntType;
 use fastrand::Rng;
 

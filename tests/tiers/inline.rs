@@ -1,10 +1,10 @@
 //! Work on up to 64 bits is inline machine code: its compiled function calls nothing.
 
+use crate::common::seeds::for_each_seed;
 use crate::common::value::{Type, int_type};
 use crate::common::{assemble, execute};
 use crate::instruction::{self, Instruction};
 use crate::random::{self, Context, Random};
-use crate::seeds::for_each_seed;
 use apvm::num::{Overflow, Rounding};
 use apvm::{Dump, Engine, Options};
 use fastrand::Rng;

@@ -13,5 +13,4 @@ mod instruction;
 mod model;
 mod programs;
 mod random;
-mod seeds;
 mod single;

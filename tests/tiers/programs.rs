@@ -1,9 +1,9 @@
 //! Generated programs, which must do the same however they are run or saved.
 
+use crate::common::seeds::for_each_seed;
 use crate::common::{Execution, assemble, execute};
 use crate::generator;
 use crate::random::Random;
-use crate::seeds::for_each_seed;
 use apvm::{Engine, Options, Program, Stop, Tier};
 use fastrand::Rng;
 use std::io::{self, Write};

@@ -2,11 +2,11 @@
 
 use crate::common::ENGINES;
 use crate::common::probe::{self, Case, Probe, Source};
+use crate::common::seeds::for_each_seed;
 use crate::common::value::{Type, Value, int_type};
 use crate::instruction::{self, Instruction};
 use crate::model::{self, exact::Exact};
 use crate::random::{self, Context, Random, WIDTHS};
-use crate::seeds::for_each_seed;
 use apvm::num::{IntType, Overflow, Rounding};
 use fastrand::Rng;
 

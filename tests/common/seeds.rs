@@ -1,6 +1,6 @@
 //! Which seeds a test tries.
 
-use crate::common::in_parallel;
+use super::in_parallel;
 use fastrand::Rng;
 use std::ops::Range;
 
