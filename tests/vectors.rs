@@ -3,13 +3,25 @@
 //! The vectors are the sample in `tests/vectors/sample`, or every `*.txt.gz` in the folder that `APVM_VECTORS` names.
 //! To check another family, give it a module here and a row in [`FAMILIES`].
 
+#[path = "vectors/apfixed.rs"]
+mod apfixed;
+#[path = "vectors/apfloat.rs"]
+mod apfloat;
 #[path = "vectors/apint.rs"]
 mod apint;
 #[path = "vectors/apsint.rs"]
 mod apsint;
+#[path = "vectors/bigfloat.rs"]
+mod bigfloat;
+#[path = "vectors/bigint.rs"]
+mod bigint;
+#[path = "vectors/bigrat.rs"]
+mod bigrat;
 mod common;
 #[path = "vectors/file.rs"]
 mod file;
+#[path = "vectors/model.rs"]
+mod model;
 #[path = "vectors/token.rs"]
 mod token;
 
@@ -18,7 +30,6 @@ use common::probe::{self, Case, Probe, Snippet, Source};
 use common::{ENGINES, in_parallel};
 use file::{Line, VectorFile};
 use std::collections::HashMap;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 /// How to put a family's lines to apvm. Both functions give `None` for an operation that they do not know.
@@ -30,9 +41,14 @@ struct Family {
     translate: fn(&Line) -> Option<(Snippet, Case)>,
 }
 
-const FAMILIES: [Family; 2] = [
+const FAMILIES: [Family; 7] = [
     Family { name: "apint", answer: apint::answer, translate: apint::translate },
     Family { name: "apsint", answer: apsint::answer, translate: apsint::translate },
+    Family { name: "apfloat", answer: apfloat::answer, translate: apfloat::translate },
+    Family { name: "apfixed", answer: apfixed::answer, translate: apfixed::translate },
+    Family { name: "bigint", answer: bigint::answer, translate: bigint::translate },
+    Family { name: "bigrat", answer: bigrat::answer, translate: bigrat::translate },
+    Family { name: "bigfloat", answer: bigfloat::answer, translate: bigfloat::translate },
 ];
 
 /// Enough to make starting a program cheap, and few enough to share the work among cores.
@@ -41,25 +57,19 @@ const PROBES_PER_PROGRAM: usize = 100;
 #[test]
 fn every_vector_passes_on_every_path() {
     let sample = || Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/vectors/sample");
-    let report = check_folder(&std::env::var_os("APVM_VECTORS").map_or_else(sample, PathBuf::from));
-    // The test harness captures `eprint!`, but not the stream itself.
-    write!(io::stderr(), "\n{report}").unwrap();
+    common::report(&check_folder(&std::env::var_os("APVM_VECTORS").map_or_else(sample, PathBuf::from)));
 }
 
 /// Returns a line of report for each file.
 fn check_folder(folder: &Path) -> String {
-    let (mut report, mut any_checked) = (String::new(), false);
+    let mut report = String::new();
     for file in VectorFile::read_all(folder) {
-        let family = FAMILIES.iter().find(|family| family.name == file.family());
-        let lines = file.lines();
-        any_checked |= family.is_some();
-        let summary = match family {
-            Some(family) => family.check(&lines),
-            None => format!("NOT CHECKED: apvm does not have this family ({} lines)", lines.len()),
-        };
-        report += &format!("{:<9}{summary}\n", file.family());
+        let name = file.family();
+        let family = FAMILIES.iter().find(|family| family.name == name);
+        let family = family.unwrap_or_else(|| panic!("unknown family `{name}`"));
+        report += &format!("{name:<9}{}\n", family.check(&file.lines()));
     }
-    assert!(any_checked, "{} has no vectors that apvm can check\n{report}", folder.display());
+    assert!(!report.is_empty(), "{} has no vectors", folder.display());
     report
 }
 
@@ -70,6 +80,7 @@ impl Family {
         for line in lines {
             assert_eq!(line.ask(self.answer), line.results.join(" "), "wrong answer from the Rust API to `{line}`");
         }
+        let modelled = lines.iter().filter(|line| model::check(line, line.ask(self.translate))).count();
         let [in_registers, with_constant] = [false, true].map(|with_constant| {
             let probes = self.probes(lines, with_constant);
             let counts = in_parallel(probes.chunks(PROBES_PER_PROGRAM), |probes| {
@@ -82,7 +93,8 @@ impl Family {
             true => format!("{in_registers} (and {with_constant} with a constant)"),
             false => "NOT CHECKED: not in this build".into(),
         };
-        format!("Rust API {}, interpreter {}, JIT {}", lines.len(), on(Engine::Interpreter), on(Engine::Jit))
+        let (interpreter, jit) = (on(Engine::Interpreter), on(Engine::Jit));
+        format!("Rust API {}, interpreter {interpreter}, JIT {jit}, model {modelled}", lines.len())
     }
 
     /// Lines that need the same code share a probe.
@@ -109,6 +121,7 @@ impl Family {
 mod bad_input {
     use super::*;
     use flate2::{Compression, write::GzEncoder};
+    use std::io::Write;
 
     fn check_files(texts: &[&str]) -> String {
         let folder = tempfile::tempdir().unwrap();
@@ -147,8 +160,8 @@ mod bad_input {
     }
 
     #[test]
-    fn an_unknown_family_is_named_as_not_checked() {
-        let report = check_files(&["# apint\nadd i8 0x1 0x1 = 0x2", "# posit\nadd p8 0x1 0x1 = 0x2"]);
-        assert!(report.contains("posit    NOT CHECKED"), "{report}");
+    #[should_panic = "unknown family `posit`"]
+    fn an_unknown_family_fails() {
+        check_files(&["# apint\nadd i8 0x1 0x1 = 0x2", "# posit\nadd p8 0x1 0x1 = 0x2"]);
     }
 }

@@ -8,11 +8,11 @@ use apvm::num::{ApInt, Overflow, Rounding};
 
 pub fn answer(line: &Line) -> Option<String> {
     let ty = |at: usize| integer_type(line.arguments[at]);
-    let a = || bits(ty(0), line.arguments[1]);
-    let b = || bits(ty(0), line.arguments[2]);
+    let a = || bits(ty(0).width(), line.arguments[1]);
+    let b = || bits(ty(0).width(), line.arguments[2]);
     let shift = || b().to_u64_sat();
     let other_width = || ty(2).width();
-    let other = || bits(ty(2), line.arguments[3]);
+    let other = || bits(ty(2).width(), line.arguments[3]);
     let number = || line.arguments[line.arguments.len() - 1].parse::<u32>().expect("a position or a radix");
 
     let hex = |result: ApInt| format!("{result:#x}");
