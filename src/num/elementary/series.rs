@@ -20,7 +20,8 @@ pub fn power_series(x: &Ball, bits: u64, ratio: impl Fn(i64) -> (i64, i64)) -> B
     }
 
     let Ball { middle: x, radius, exponent } = x.in_units(-(bits as i64));
-    let block = terms.isqrt();
+    // At the greatest precisions the table is cut short, to a quarter of a gigabyte.
+    let block = terms.isqrt().min((1 << 31) / bits as i64);
     let powers = std::iter::successors(Some(BigInt::ONE << bits), |power| Some((power * &x) >> bits));
     let powers: Vec<_> = powers.take(block as usize + 1).collect();
     let mut sum = BigInt::ZERO;
