@@ -3,7 +3,7 @@
 use super::integer::{limbs_needed, require};
 use super::limbs::{Int, Shape};
 use super::translate::{Inline, Translator};
-use crate::bytecode::{BitwiseOp, CountOp, Operand, PermuteOp, Reg, ShiftOp};
+use crate::bytecode::{BitwiseOp, Condition, CountOp, Operand, PermuteOp, Reg, ShiftOp};
 use crate::num::{IntType, Overflow};
 use crate::runtime::FaultKind;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -85,10 +85,10 @@ impl Translator<'_> {
     /// shift need go further.
     pub fn shift_left(&mut self, int: &Int, count: Operand, ty: IntType) -> Inline<Int> {
         let wraps = ty.overflow() == Overflow::Wrap;
-        require(wraps || ty.limb_count() == 1 || self.small_constant(count).is_some_and(|count| count >= 0))?;
         let distance = match self.shift_distance(count, ty)? {
             Distance::Constant(bits) => return Ok(self.shift_left_by(int, bits, ty)),
             distance if wraps => distance,
+            distance if ty.limb_count() > 1 => return Ok(self.shift_left_and_back(int, distance, ty)),
             Distance::Variable(distance) => {
                 let width = self.word(ty.width().into());
                 Distance::Variable(self.ins().umin(distance, width))
@@ -96,6 +96,20 @@ impl Translator<'_> {
         };
         let shape = int.shape.widened(ty.width());
         Ok(Int { limbs: self.moved(int, distance, true, limbs_needed(shape, ty)), shape })
+    }
+
+    /// Stands for an exact result that the machine has no shift for. It has the wrapped result's limbs, under one
+    /// that puts it out of range, on the right side, if shifting back does not restore `int`.
+    fn shift_left_and_back(&mut self, int: &Int, distance: Distance, ty: IntType) -> Int {
+        let count = ty.limb_count();
+        let moved = self.moved(int, distance, true, count);
+        let wrapped = self.wrap_limbs(moved, ty.into());
+        let restored = Int { limbs: self.moved(&wrapped, distance, false, count), ..wrapped };
+        let (overflowed, is_negative) = (self.compare(Condition::Ne, &restored, int), self.is_negative(int));
+        let (below, above, mut limbs) = (self.word(-2i64 as u64), self.word(1), self.resize(&wrapped, count + 1));
+        let beyond = self.ins().select(is_negative, below, above);
+        limbs[count] = self.ins().select(overflowed, beyond, limbs[count]);
+        Int { limbs, shape: Shape { width: count as u32 * 64 + 2, signed: true } }
     }
 
     pub fn shift_left_by(&mut self, int: &Int, bits: u32, ty: IntType) -> Int {

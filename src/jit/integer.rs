@@ -45,8 +45,7 @@ impl Translator<'_> {
         let operand = operand.into();
         match *self.site.ty(operand) {
             Type::Number(NumberType::Int(_) | NumberType::Fixed(_)) => {
-                let ty = self.site.int_type(operand);
-                require(self.class(operand) == Class::Words(ty.limb_count())).map(|()| ty)
+                require(self.class(operand) != Class::Memory).map(|()| self.site.int_type(operand))
             }
             Type::Number(NumberType::BigInt(rounding)) => {
                 Ok(IntType::I64.with_rounding(rounding).with_overflow(Overflow::Trap))
@@ -73,13 +72,15 @@ impl Translator<'_> {
 
     /// An operand with its type's shape, for work on its bits.
     pub fn whole_int(&mut self, operand: Operand) -> Inline<Int> {
-        let (shape, mut limbs) = (self.inline_type(operand)?.into(), self.read(operand));
+        let (shape, mut limbs) = (Shape::from(self.inline_type(operand)?), self.read(operand));
         if self.site.ty(operand).is_bigint() {
             let address = limbs.remove(0);
             if self.small_constant(operand).is_none() {
                 self.fall_back_if(address);
             }
         }
+        // A padding bit may have a limb to itself.
+        limbs.truncate(shape.limb_count());
         Ok(Int { limbs, shape })
     }
 
@@ -158,10 +159,10 @@ impl Translator<'_> {
             (Add | Sub, _) => self.scaled_sum((&a, a_scale), (&b, b_scale), op == Sub, goal),
             (Mul, _) => {
                 let product = self.product(&a, &b, goal.type_at(a_scale + b_scale))?;
-                self.rescale(&product, a_scale + b_scale, goal)
+                Ok(self.rescale(&product, a_scale + b_scale, goal))
             }
             (Div, Some(power @ 1..)) if power.count_ones() == 1 => {
-                self.rescale(&a, a_scale - b_scale + power.ilog2() as i32, goal)
+                Ok(self.rescale(&a, a_scale - b_scale + power.ilog2() as i32, goal))
             }
             (Div, _) => {
                 let (a, b, _) = self.aligned((&a, a_scale), (&b, b_scale + goal.scale))?;
@@ -178,11 +179,13 @@ impl Translator<'_> {
                     _ => (b, if is_fixed { Rounding::TowardZero } else { goal.ty.rounding() }),
                 };
                 let (_, remainder) = self.divide(&a, &b, goal.type_at(scale).with_rounding(rounding))?;
-                self.rescale(&remainder, scale, goal)
+                Ok(self.rescale(&remainder, scale, goal))
             }
             (Gcd, _) => self.gcd(&a, &b),
             (Shl, _) => self.shift_left(&a, rhs, goal.ty),
-            (Scalb, Some(count)) if count.abs() <= MAX_WIDTH.into() => self.rescale(&a, a_scale - count as i32, goal),
+            (Scalb, Some(count)) if count.abs() <= MAX_WIDTH.into() => {
+                Ok(self.rescale(&a, a_scale - count as i32, goal))
+            }
             (Copysign, _) => {
                 let (magnitude, is_negative) = (self.magnitude(&a), self.is_negative(&b));
                 Ok(self.with_sign(&magnitude, is_negative, goal.ty))
@@ -221,19 +224,19 @@ impl Translator<'_> {
     }
 
     /// Takes an exact result from its own scale to the goal's.
-    fn rescale(&mut self, int: &Int, scale: i32, goal: Goal) -> Inline<Int> {
+    fn rescale(&mut self, int: &Int, scale: i32, goal: Goal) -> Int {
         let bits = scale.abs_diff(goal.scale);
         match scale.cmp(&goal.scale) {
-            Ordering::Equal => Ok(int.clone()),
+            Ordering::Equal => int.clone(),
             Ordering::Greater => self.shift_right_rounded(int, bits, goal.ty.rounding()),
-            Ordering::Less => Ok(self.shift_left_by(int, bits, goal.ty)),
+            Ordering::Less => self.shift_left_by(int, bits, goal.ty),
         }
     }
 
     fn scaled_sum(&mut self, a: (&Int, i32), b: (&Int, i32), subtract: bool, goal: Goal) -> Inline<Int> {
         let (a, b, scale) = self.aligned(a, b)?;
         let sum = self.sum(&a, &b, subtract, goal.type_at(scale));
-        self.rescale(&sum, scale, goal)
+        Ok(self.rescale(&sum, scale, goal))
     }
 
     fn sum(&mut self, a: &Int, b: &Int, subtract: bool, ty: IntType) -> Int {
@@ -289,7 +292,7 @@ impl Translator<'_> {
             }
             _ => self.int(src)?,
         };
-        let exact = self.rescale(&exact, self.scale_of(src), goal)?;
+        let exact = self.rescale(&exact, self.scale_of(src), goal);
         self.fit(dst, &exact)
     }
 
@@ -308,10 +311,10 @@ impl Translator<'_> {
                 (self.square_root(&radicand, goal.ty)?, goal.scale)
             }
             (_, Some(_)) if scale <= 0 => (value, scale),
-            (_, Some(direction)) => (self.shift_right_rounded(&value, scale as u32, direction)?, 0),
+            (_, Some(direction)) => (self.shift_right_rounded(&value, scale as u32, direction), 0),
             _ => return Err(NotInline),
         };
-        let exact = self.rescale(&exact, scale, goal)?;
+        let exact = self.rescale(&exact, scale, goal);
         self.fit(dst, &exact)
     }
 

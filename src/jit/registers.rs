@@ -8,6 +8,7 @@ use super::convention::Class;
 use super::translate::Translator;
 use super::{narrow, native};
 use crate::bytecode::{Operand, Reg};
+use crate::num::NumberType;
 use crate::runtime::{Address, Slot};
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData, Value, types};
@@ -83,14 +84,20 @@ impl Translator<'_> {
 
     /// Gives a register its parts. A float may have its loose value as a second, and a small `bigint` only its `i64`.
     pub fn write(&mut self, reg: Reg, parts: &[Value]) {
-        let parts = match (parts, self.narrow_format(reg)) {
+        let parts: &[Value] = match (parts, self.narrow_format(reg)) {
             (&[bits], Some(format)) => &[bits, self.decode(format, bits)],
             (&[small], _) if self.site.ty(reg).is_bigint() => &[self.word(0), small],
+            _ if self.has_padding_limb(reg) => &[parts, &[self.word(0)]].concat(),
             _ => parts,
         };
         for (&variable, &part) in self.variables[reg].iter().zip(parts.iter().cycle()) {
             self.builder.def_var(variable, part);
         }
+    }
+
+    /// Whether the top limb of a register holds only a padding bit, so that arithmetic leaves it out.
+    fn has_padding_limb(&self, reg: Reg) -> bool {
+        matches!(self.site.ty(reg).as_number(), Some(NumberType::Fixed(ty)) if ty.limb_count() > ty.raw().limb_count())
     }
 
     /// Writes the outcome of a comparison to a bool.

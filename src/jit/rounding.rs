@@ -1,8 +1,7 @@
 //! Rounding inline. Every decision is read off the number library's, so the JIT has no modes of its own.
 
-use super::integer::require;
 use super::limbs::{Int, Shape};
-use super::translate::{Inline, Translator};
+use super::translate::Translator;
 use crate::num::{Rounding, Tail};
 use crate::runtime::{Task, random};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -103,9 +102,8 @@ impl Translator<'_> {
     }
 
     /// `int / 2^bits`, rounded. `bits` is at least 1.
-    pub fn shift_right_rounded(&mut self, int: &Int, bits: u32, rounding: Rounding) -> Inline<Int> {
+    pub fn shift_right_rounded(&mut self, int: &Int, bits: u32, rounding: Rounding) -> Int {
         let is_stochastic = rounding == Rounding::Stochastic;
-        require(!is_stochastic || bits < 64)?;
         // By then the value is under a quarter, and going further matters only to a draw.
         let bits = if is_stochastic { bits } else { bits.min(int.shape.width + 2) };
         let shape = Shape { width: int.shape.width.saturating_sub(bits).max(1), ..int.shape };
@@ -115,14 +113,17 @@ impl Translator<'_> {
             let (draw, is_negative) = (self.peek_draw(), self.is_negative(int));
             let flipped = self.ins().bnot(draw);
             let bias = self.ins().select(is_negative, draw, flipped);
+            if bits >= 64 {
+                return self.round_with_word_bias(int, &floor, bits, bias);
+            }
             let bias = self.shifted_right(bias, 64 - bits, false);
-            return Ok(self.round_with_bias(int, &floor, bits, bias));
+            return self.round_with_bias(int, &floor, bits, bias);
         }
         let fraction_bits = bits.min(63);
         let biases = [false, true]
             .map(|negative| [false, true].map(|odd| bias(rounding, fraction_bits, negative && int.shape.signed, odd)));
         if biases == [[0; 2]; 2] {
-            return Ok(floor);
+            return floor;
         }
         let (is_odd, is_negative) = (self.masked(floor.limbs[0], 1), self.is_negative(int));
         let [if_positive, if_negative] = biases.map(|[if_even, if_odd]| match if_odd.wrapping_sub(if_even) {
@@ -135,7 +136,7 @@ impl Translator<'_> {
         });
         let bias =
             if biases[0] == biases[1] { if_positive } else { self.ins().select(is_negative, if_negative, if_positive) };
-        Ok(self.round_with_bias(int, &floor, bits, bias))
+        self.round_with_bias(int, &floor, bits, bias)
     }
 
     /// Adds `bias` to the top 63 of the `bits` of fraction, and the carry to the floor.
@@ -149,14 +150,35 @@ impl Translator<'_> {
         let top = self.scale(int, -i64::from(sticky_bits), 1)[0];
         let mut fraction = self.masked(top, (1 << fraction_bits) - 1);
         if sticky_bits > 0 {
-            let rest = self.wrap(int, Shape::unsigned(sticky_bits)).limbs.into_iter();
-            let rest = rest.reduce(|any, limb| self.ins().bor(any, limb)).expect("an integer has a limb");
-            let is_sticky = self.test(IntCC::NotEqual, rest, 0);
-            let sticky = self.count_flags(&[is_sticky]);
+            let sticky = self.sticky(int, sticky_bits);
             fraction = self.ins().bor(fraction, sticky);
         }
         let biased = self.ins().iadd(fraction, bias);
         let carry = Int::word(self.shifted_right(biased, fraction_bits, false), Shape::unsigned(1));
         Int { limbs: self.add(floor, &carry, false, shape.limb_count()), shape }
+    }
+
+    /// Adds a whole word of `bias` to the top 64 of the `bits` of fraction, and the carry to the floor.
+    fn round_with_word_bias(&mut self, int: &Int, floor: &Int, bits: u32, bias: Value) -> Int {
+        let top = self.scale(int, 64 - i64::from(bits), 1)[0];
+        let [top, bias] = [top, bias].map(|word| Int::word(word, Shape::unsigned(64)));
+        let mut biased = Int { limbs: self.add(&top, &bias, false, 2), shape: Shape::unsigned(65) };
+        if bits > 64 && int.shape.signed {
+            // It is the magnitude's fraction that is cut short, which for a negative number rounds this one up.
+            let (sticky, is_negative) = (self.sticky(int, bits - 64), self.is_negative(int));
+            let sign = self.count_flags(&[is_negative]);
+            let rest = Int::word(self.ins().band(sticky, sign), Shape::unsigned(1));
+            biased.limbs = self.add(&biased, &rest, false, 2);
+        }
+        let (carry, shape) = (Int::word(biased.limbs[1], Shape::unsigned(1)), floor.shape.widened(1));
+        Int { limbs: self.add(floor, &carry, false, shape.limb_count()), shape }
+    }
+
+    /// 1 if any of the low `bits` is set, and otherwise 0.
+    fn sticky(&mut self, int: &Int, bits: u32) -> Value {
+        let limbs = self.wrap(int, Shape::unsigned(bits.min(int.shape.width))).limbs.into_iter();
+        let any = limbs.reduce(|any, limb| self.ins().bor(any, limb)).expect("an integer has a limb");
+        let is_set = self.test(IntCC::NotEqual, any, 0);
+        self.count_flags(&[is_set])
     }
 }
