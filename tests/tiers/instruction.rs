@@ -7,7 +7,7 @@ use apvm::num::IntType;
 
 pub const CONDITIONS: [&str; 6] = ["eq", "ne", "lt", "le", "gt", "ge"];
 pub const BRANCHES: [&str; 6] = ["beq", "bne", "blt", "ble", "bgt", "bge"];
-const LOGIC: [&str; 4] = ["and", "or", "xor", "andnot"];
+pub const LOGIC: [&str; 4] = ["and", "or", "xor", "andnot"];
 
 /// What an operand means, which says which of its values are interesting and which of them panic.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,8 +39,7 @@ impl Instruction {
         let operands: Vec<_> = self.operands.iter().map(|&(ty, _)| ty).collect();
         let mut snippet = Snippet::instruction(self.mnemonic, &self.results, &operands);
         if BRANCHES.contains(&self.mnemonic) {
-            let branch = format!("{} $a $b {label}", self.mnemonic);
-            snippet.code = format!("{branch}\nmov $x false\njmp {label}_end\n{label}:\nmov $x true\n{label}_end:");
+            snippet.code = branch_into("$x", self.mnemonic, "$a $b", label);
         }
         snippet
     }
@@ -55,6 +54,13 @@ impl Instruction {
     pub fn types(&self) -> impl Iterator<Item = Type> {
         self.results.iter().copied().chain(self.operands.iter().map(|&(ty, _)| ty))
     }
+}
+
+/// Sets the bool `taken` to whether a branch is, by way of labels that start with `label`.
+pub fn branch_into(taken: &str, mnemonic: &str, operands: &str, label: &str) -> String {
+    format!(
+        "{mnemonic} {operands} {label}\nmov {taken} false\njmp {label}_end\n{label}:\nmov {taken} true\n{label}_end:"
+    )
 }
 
 #[derive(Default)]

@@ -7,10 +7,13 @@ mod bounds;
 #[path = "../common/mod.rs"]
 mod common;
 mod generator;
+mod heap;
 #[cfg(jit)]
 mod inline;
 mod instruction;
+mod mixed;
 mod model;
+mod numbers;
 mod programs;
 mod random;
 mod single;

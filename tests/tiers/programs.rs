@@ -108,7 +108,7 @@ impl Subject {
     }
 }
 
-fn first_difference(expected: &Execution, found: &Execution) -> Option<String> {
+pub fn first_difference(expected: &Execution, found: &Execution) -> Option<String> {
     let transcript = |execution: &Execution| {
         let ending = execution.outcome.as_ref().map_or_else(Stop::to_string, |()| "returned".into());
         format!("{}\nstandard error:\n{}\n{ending}\nthe end", execution.output, execution.errors)
@@ -116,5 +116,5 @@ fn first_difference(expected: &Execution, found: &Execution) -> Option<String> {
     let (expected, found) = (transcript(expected), transcript(found));
     let (number, (expected, found)) =
         (1..).zip(expected.split('\n').zip(found.split('\n'))).find(|(_, (expected, found))| expected != found)?;
-    Some(format!("at line {number} of the transcript, the interpreter has\n  {expected}\nbut this has\n  {found}"))
+    Some(format!("at line {number} of the transcript, the reference has\n  {expected}\nbut this has\n  {found}"))
 }

@@ -65,7 +65,7 @@ pub fn operand(rng: &mut Rng, ty: Type, context: Context) -> Value {
         Type::F32 => Value::F32((float_operand(rng, context) as f32).to_bits().wrapping_add_signed(nudge(rng))),
         Type::F64 => Value::F64(float_operand(rng, context).to_bits().wrapping_add_signed(nudge(rng).into())),
         Type::String => Value::String(text(rng, context)),
-        Type::Number(number) => unreachable!("{number} is tested against its own model"),
+        Type::Number(number) => unreachable!("{number} has its values in `numbers`"),
     }
 }
 

@@ -83,7 +83,9 @@ impl Writer<'_> {
     pub fn print(&mut self) {
         match self.any_shape() {
             Shape::I64 => emit!(self, "sout {}", self.below("2")),
-            shape @ Shape::Scalar(Type::F32 | Type::F64) => emit!(self, "fout {}", self.operand(&shape)),
+            shape @ Shape::Scalar(Type::F32 | Type::F64 | Type::Number(_)) => {
+                emit!(self, "fout {}", self.operand(&shape))
+            }
             shape @ Shape::Scalar(_) => emit!(self, "{} {}", self.rng.pick(&["print", "eprint"]), self.operand(&shape)),
             shape => {
                 let register = self.register(&shape);
@@ -95,7 +97,7 @@ impl Writer<'_> {
     pub fn make_text(&mut self) {
         let (text, bytes) = (self.register(&Shape::STRING), Shape::U8.slice());
         match (self.rng.u32(..3), self.any_shape()) {
-            (_, shape @ Shape::Scalar(_)) => emit!(self, "format {text} {}", self.operand(&shape)),
+            (_, shape) if shape.is_scalar() => emit!(self, "format {text} {}", self.operand(&shape)),
             (0, _) => emit!(self, "convert {text} {}", self.operand(&bytes)),
             (1, _) => emit!(self, "convert {} {text}", self.register(&bytes)),
             _ => emit!(self, "args {}", self.register(&Shape::STRING.slice())),

@@ -3,7 +3,6 @@
 use super::function::{Writer, emit};
 use super::types::Shape;
 use super::{BUDGET, Signature};
-use crate::common::value::Type;
 use crate::instruction::BRANCHES;
 use crate::random::Random;
 
@@ -63,7 +62,7 @@ impl Writer<'_> {
     /// Goes to `target` on some condition.
     fn branch(&mut self, target: &str) {
         match self.any_shape() {
-            shape @ Shape::Scalar(ty) if ty != Type::Bool => {
+            shape if shape.is_scalar() && shape != Shape::BOOL => {
                 let (a, b) = (self.register(&shape), self.operand(&shape));
                 emit!(self, "{} {a} {b} {target}", self.rng.pick(&BRANCHES));
             }

@@ -2,7 +2,7 @@
 
 use super::types::Shape;
 use super::{BUDGET, Plan, Signature, show};
-use crate::random::{self, Random};
+use crate::random::Random;
 use fastrand::Rng;
 
 /// Adds lines to the function's code.
@@ -79,7 +79,7 @@ impl<'a> Writer<'a> {
 
     fn statement(&mut self) {
         let (may_nest, allocates) = (self.nesting < 3, self.signature.allocates);
-        match self.rng.u32(..40) {
+        match self.rng.u32(..46) {
             0..4 if may_nest => self.repeat(|this| this.statements(1..=4)),
             4..6 if may_nest => self.choose(),
             6 => self.leave(),
@@ -93,6 +93,7 @@ impl<'a> Writer<'a> {
             28..30 => self.use_sequence(),
             30 => self.copy_or_compare(),
             31 => self.print(),
+            32..38 => (0..self.rng.u32(1..=2)).for_each(|_| self.compute_on_numbers()),
             _ => (0..self.rng.u32(1..=3)).for_each(|_| self.compute()),
         }
     }
@@ -127,7 +128,7 @@ impl<'a> Writer<'a> {
         self.prologue += &format!("var {name} {shape}\n");
         self.prologue += &match shape {
             _ if self.rng.one_in(8) => String::new(),
-            Shape::Scalar(ty) => format!("mov {name} {}\n", random::value(self.rng, *ty)),
+            _ if shape.is_scalar() => format!("mov {name} {}\n", shape.literal(self.rng)),
             Shape::Pointer(_) if self.signature.allocates => format!("new {name}\n"),
             Shape::Slice(_) if self.signature.allocates => format!("make {name} 3 4\n"),
             _ => String::new(),
@@ -139,7 +140,7 @@ impl<'a> Writer<'a> {
     /// A register, or now and then a literal.
     pub fn operand(&mut self, shape: &Shape) -> String {
         match shape {
-            Shape::Scalar(ty) if self.rng.one_in(4) => format!("{}:{ty}", random::value(self.rng, *ty)),
+            _ if shape.is_scalar() && self.rng.one_in(4) => format!("{}:{shape}", shape.literal(self.rng)),
             _ if self.rng.one_in(24) => format!("r0:{shape}"),
             _ => self.register(shape),
         }

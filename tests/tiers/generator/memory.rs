@@ -2,6 +2,8 @@
 
 use super::function::{Writer, emit};
 use super::types::Shape;
+use crate::common::value::Type;
+use crate::numbers::types::is_big;
 use crate::random::Random;
 
 /// A longer slice or string does not grow, so that joining one to itself in a loop cannot fill memory.
@@ -116,7 +118,9 @@ impl Writer<'_> {
     /// A new value, with new parts for so many levels. Nothing else refers to them, so the collector has only one way
     /// to find each.
     fn fresh(&mut self, shape: &Shape, levels: u32) -> String {
-        if !shape.has_parts() || !self.signature.allocates || levels == 0 && *shape != Shape::STRING {
+        if matches!(*shape, Shape::Scalar(Type::Number(ty)) if is_big(ty)) && self.signature.allocates {
+            return self.fresh_big(shape);
+        } else if !shape.has_parts() || !self.signature.allocates || levels == 0 && *shape != Shape::STRING {
             return self.operand(shape);
         }
         let value = self.temporary(shape);

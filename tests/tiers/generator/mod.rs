@@ -7,6 +7,7 @@ mod compute;
 mod control;
 mod function;
 mod memory;
+mod numbers;
 mod show;
 mod types;
 

@@ -1,8 +1,10 @@
 //! The types of one program. They are few, so that values of the same type often meet.
 
 use crate::common::value::Type;
+use crate::numbers::types::{self as number_types, Family::*};
+use crate::numbers::value;
 use crate::random::{self, Random};
-use apvm::num::{IntType, Overflow};
+use apvm::num::{FloatType, IntType, NumberType, Overflow, Rounding};
 use fastrand::Rng;
 use std::fmt::{self, Display, Formatter};
 use std::rc::Rc;
@@ -23,8 +25,29 @@ impl Shape {
     pub const U8: Self = Self::Scalar(Type::Int(IntType::U8));
     pub const STRING: Self = Self::Scalar(Type::String);
 
+    pub fn number(ty: NumberType) -> Self {
+        match ty {
+            NumberType::Float(FloatType::F32) => Self::Scalar(Type::F32),
+            NumberType::Float(FloatType::F64) => Self::Scalar(Type::F64),
+            _ => Self::Scalar(ty.into()),
+        }
+    }
+
+    pub fn is_scalar(&self) -> bool {
+        matches!(self, Self::Scalar(_))
+    }
+
     pub fn has_parts(&self) -> bool {
-        !matches!(self, Self::Scalar(_)) || *self == Self::STRING
+        !self.is_scalar() || *self == Self::STRING
+    }
+
+    /// Any value of a scalar, and otherwise `nil`.
+    pub fn literal(&self, rng: &mut Rng) -> String {
+        match *self {
+            Self::Scalar(Type::Number(ty)) => value::any(rng, ty).to_string(),
+            Self::Scalar(ty) => random::value(rng, ty).to_string(),
+            _ => "nil".into(),
+        }
     }
 
     pub fn pointer(&self) -> Self {
@@ -50,6 +73,7 @@ impl Display for Shape {
 
 pub struct Types {
     pub integers: Vec<IntType>,
+    pub numbers: Vec<NumberType>,
     scalars: Vec<Shape>,
     /// Closed under taking parts: a field, an element or a target is a scalar, or is in this list.
     pub composites: Vec<Shape>,
@@ -60,14 +84,24 @@ pub struct Types {
 impl Types {
     pub fn new(rng: &mut Rng, may_trap: bool) -> Self {
         let mut integers = vec![IntType::I64, IntType::U8];
-        for _ in 0..3 {
-            let ty = random::integer_type(rng);
-            let traps = ty.overflow() == Overflow::Trap && may_trap && rng.bool();
-            integers.push(if traps || ty.overflow() == Overflow::Sat { ty } else { ty.with_overflow(Overflow::Wrap) });
-        }
+        let overflow = |rng: &mut Rng| match rng.pick(&Overflow::ALL) {
+            Overflow::Trap if !may_trap || rng.bool() => Overflow::Wrap,
+            overflow => overflow,
+        };
+        integers.extend([(); 3].map(|()| random::integer_type(rng).with_overflow(overflow(rng))));
+        let families: [&[_]; 3] = [
+            &[NamedNarrowFloat, NamedNarrowFloat, CustomNarrowFloat, WideFloat],
+            &[WordFixed, Fixed],
+            &[BigInt, BigInt, Rat, BigFloat],
+        ];
+        let numbers = Vec::from(families.map(|families| {
+            let ty = number_types::any(rng, families);
+            number_types::with_modes(ty, number_types::rounding(ty).unwrap_or(Rounding::NearestEven), overflow(rng))
+        }));
         let others = [Type::Bool, Type::F32, Type::F64, Type::String];
-        let scalars = integers.iter().copied().map(Type::Int).chain(others).map(Shape::Scalar).collect();
-        let mut types = Self { integers, scalars, composites: Vec::new(), structs: Vec::new() };
+        let scalars = integers.iter().copied().map(Type::Int).chain(others).map(Shape::Scalar);
+        let scalars = scalars.chain(numbers.iter().copied().map(Shape::number)).collect();
+        let mut types = Self { integers, numbers, scalars, composites: Vec::new(), structs: Vec::new() };
         types.add_struct(rng);
         for _ in 0..3 {
             let part = types.any(rng);
@@ -77,7 +111,7 @@ impl Types {
                 2 => types.add(part.slice()),
                 _ => {
                     // Long arrays are copied and zeroed by calls, and short ones inline.
-                    let lengths = if matches!(part, Shape::Scalar(_)) { [0, 3, 5, 20] } else { [1, 2, 2, 3] };
+                    let lengths = if part.is_scalar() { [0, 3, 5, 20] } else { [1, 2, 2, 3] };
                     let array = Shape::Array(rng.pick(&lengths), part.into());
                     types.add(if rng.bool() { array.pointer() } else { array.clone() });
                     types.add(array);
@@ -131,8 +165,7 @@ impl Types {
 
     fn literals(&self, rng: &mut Rng, shape: &Shape) -> Vec<String> {
         match shape {
-            Shape::Scalar(ty) => vec![random::value(rng, *ty).to_string()],
-            Shape::Pointer(_) | Shape::Slice(_) => vec!["nil".into()],
+            Shape::Scalar(_) | Shape::Pointer(_) | Shape::Slice(_) => vec![shape.literal(rng)],
             Shape::Array(length, element) => (0..*length).flat_map(|_| self.literals(rng, element)).collect(),
             Shape::Struct(number) => self.structs[*number].iter().flat_map(|field| self.literals(rng, field)).collect(),
         }
