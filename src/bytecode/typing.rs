@@ -110,13 +110,14 @@ impl Rules<'_> {
                 self.same(&[dst.into(), yes, no], ANY)?;
             }
             I::Arithmetic { op, dst, lhs, rhs } => self.arithmetic(op, dst, lhs, rhs)?,
+            I::Checked { op: ArithmeticOp::Pow, .. } => return refuse("`pow` has no `.ov` form"),
             I::Checked { op, dst, overflowed, lhs, rhs } => {
                 self.arithmetic(op, dst, lhs, rhs)?;
                 self.kind(dst, BOUNDED)?;
                 self.exactly(overflowed, TypeId::BOOL)?;
             }
             I::Unary { op, dst, src } => self.unary(op, dst, src)?,
-            I::Extreme { dst, lhs, rhs, .. } => drop(self.same(&[dst.into(), lhs, rhs], NUMBER)?),
+            I::Extreme { dst, lhs, rhs, .. } => self.alike(dst, lhs, rhs)?,
             I::Bitwise { dst, lhs, rhs, .. } => drop(self.same(&[dst.into(), lhs, rhs], BITS)?),
             I::Shift { op: ShiftOp::Right, dst, src, count } => self.shift(dst, src, count)?,
             I::Shift { dst, src, count, .. } => {
@@ -286,7 +287,7 @@ impl Rules<'_> {
             Gcd => self.mixed(&[dst.into(), lhs, rhs], INTEGER).map(drop),
             Shl => self.shift(dst, lhs, rhs),
             Pow | Scalb => self.mixed(&[dst.into(), lhs], NUMBER).and_then(|_| self.kind(rhs, INTEGER)).map(drop),
-            Copysign => self.same(&[dst.into(), lhs, rhs], NUMBER).map(drop),
+            Copysign => self.alike(dst, lhs, rhs),
         }
     }
 
@@ -301,6 +302,13 @@ impl Rules<'_> {
             }
         }
         .map(drop)
+    }
+
+    /// Numbers of one type, but that a `bigfloat` takes any, so that a literal beside it can stay exact.
+    fn alike(&mut self, dst: Reg, lhs: Operand, rhs: Operand) -> Checked<()> {
+        let is_bigfloat = self.operands.known(dst.into()).is_some_and(|ty| BIGFLOAT.1(&self.module.types[ty]));
+        let rule = if is_bigfloat { Self::mixed } else { Self::same };
+        rule(self, &[dst.into(), lhs, rhs], NUMBER).map(drop)
     }
 
     fn like(&mut self, dst: Reg, like: Operand) -> Checked<()> {

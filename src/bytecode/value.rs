@@ -86,6 +86,15 @@ impl Value {
         BigRatRef { numerator: BigIntRef { negative, magnitude }, denominator }
     }
 
+    /// The limbs of a big number, which its register does not hold.
+    pub fn big_bytes(&self) -> u64 {
+        if let Self::Ratio { numerator, denominator, .. } = self {
+            (numerator.len() + denominator.len()) as u64 * 8
+        } else {
+            0
+        }
+    }
+
     /// Whether a constant of the type can have this value.
     pub fn fits(&self, ty: &Type) -> bool {
         match (self, ty, ty.as_number().and_then(Self::holder)) {

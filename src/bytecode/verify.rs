@@ -140,7 +140,7 @@ impl Verified {
     }
 
     fn check_constant(&self, constant: &Constant, total_bytes: &mut u64) -> Result<(), String> {
-        *total_bytes += self.register_bytes(constant.ty)?;
+        *total_bytes += self.register_bytes(constant.ty)? + constant.value.big_bytes();
         require_at_most(*total_bytes, limits::CONSTANT_BYTES, "the constants")?;
         require(constant.value.fits(&self.types[constant.ty]), "it does not fit its type")
     }

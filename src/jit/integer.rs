@@ -319,6 +319,7 @@ impl Translator<'_> {
     }
 
     pub fn extreme(&mut self, op: ExtremeOp, dst: Reg, lhs: Operand, rhs: Operand) -> Inline {
+        self.inline_type(dst)?;
         let (a, b) = (self.whole_int(lhs)?, self.whole_int(rhs)?);
         let takes_first = self.compare(if op.takes_lesser() { Condition::Lt } else { Condition::Gt }, &a, &b);
         let limbs = self.select_each(takes_first, &a.limbs, &b.limbs);

@@ -2,7 +2,7 @@
 
 use thiserror::Error;
 
-use super::{IntType, MAX_BIG_BITS, MAX_PRECISION, MAX_WIDTH};
+use super::{IntType, MAX_PRECISION, MAX_WIDTH};
 
 /// Why an operation on numbers has no result.
 #[derive(Clone, PartialEq, Eq, Debug, Error)]
@@ -26,8 +26,11 @@ pub enum NumberError {
     /// The result is irrational, and the type does not round.
     #[error("the result is irrational")]
     Irrational,
-    /// The result, or a step on the way to it, needs more than [`MAX_BIG_BITS`].
-    #[error("number too large: the limit is {MAX_BIG_BITS} bits")]
+    /// The result, or a step on the way to it, needs more than [`MAX_BIG_BITS`](super::MAX_BIG_BITS); or a few characters or bits of
+    /// exponent ask for millions of digits.
+    #[error(
+        "number too large: the limits are 2^30 bits in a result, and some 2^21 in an exponent that must be written out"
+    )]
     TooLarge,
     /// No [`BigFloat`](super::BigFloat) has this precision.
     #[error("a precision of {0} bits is outside 1 to {MAX_PRECISION}")]

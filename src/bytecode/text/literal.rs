@@ -45,7 +45,7 @@ impl Literal {
             Self::Nil => return Err("this `nil` needs a type, as in `nil:[]u8`".into()),
             Self::Zero => TypeId::I64,
             Self::Bool(_) => TypeId::BOOL,
-            Self::Number(text) => number::default_type(text, exact),
+            Self::Number(text) => number::default_type(text, exact)?,
             Self::String(_) => TypeId::STRING,
         })
     }

@@ -27,16 +27,16 @@ fn is_fractional(text: &str) -> bool {
 }
 
 /// An `i64` or an `f64`. With `exact`, a `rat` for whatever those might round and it can hold.
-pub fn default_type(text: &str, exact: bool) -> TypeId {
+pub fn default_type(text: &str, exact: bool) -> Result<TypeId> {
+    if exact && text.starts_with(ENCODING_PREFIX) {
+        return Err(format!("this encoding needs a type, as in `{}:f32`", abridge(text)));
+    }
     let (plain, is_exact) = match is_fractional(text) {
         false => (TypeId::I64, parse_int(text, IntType::I64).is_ok()),
         // Only a float has the infinities, NaN, and a sign for zero.
-        true => (
-            TypeId::F64,
-            text.ends_with("inf") || text.ends_with("nan") || text.starts_with(ENCODING_PREFIX) || is_zero(text),
-        ),
+        true => (TypeId::F64, text.ends_with("inf") || text.ends_with("nan") || exact && is_zero(text)),
     };
-    if exact && !is_exact { TypeId::RAT } else { plain }
+    Ok(if exact && !is_exact { TypeId::RAT } else { plain })
 }
 
 fn is_zero(text: &str) -> bool {
@@ -63,7 +63,17 @@ pub fn parse(text: &str, ty: NumberType) -> Result<Value> {
         (NumberType::Int(int), _) => {
             return Ok(Value::from_int(IntRef { limbs: &parse_int(text, int)?, signed: int.is_signed() }));
         }
-        (NumberType::Fixed(_) | NumberType::Float(_), Some(digits)) => return parse_encoding(digits, ty),
+        (NumberType::Fixed(_) | NumberType::Float(_), Some(digits)) => {
+            return parse_encoding(digits, ty).map_err(|_| format!("`{shown}` is not an encoding of {ty}"));
+        }
+        (NumberType::Float(float), _)
+            if text.ends_with("inf") && (!float.format().has_infinity() || float.overflow() == Overflow::Sat) =>
+        {
+            Err(NumberError::OutOfRange)
+        }
+        (NumberType::BigFloat, _) if text.ends_with("inf") || text.starts_with('-') && is_zero(text) => {
+            return Err(format!("a bigfloat literal is a fraction; use `convert` to make {shown}"));
+        }
         _ => Value::compute(with_overflow(ty, Overflow::Wrap), |out| out.parse(text.as_bytes(), context)),
     };
     parsed.map_err(|error| match error {

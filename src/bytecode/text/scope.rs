@@ -6,7 +6,7 @@ use super::literal::Literal;
 use super::names;
 use super::number::parse_u64;
 use crate::bytecode::verify::Part;
-use crate::bytecode::{Constant, ConstantId, FunctionId, GlobalId, Module, Type, TypeId, layout};
+use crate::bytecode::{Constant, ConstantId, FunctionId, GlobalId, Module, Type, TypeId, layout, limits};
 use crate::num::{FloatFormat, NumberType, Rounding};
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -35,6 +35,7 @@ pub struct Scope<'a> {
     pub spans: HashMap<Part, Span>,
     pub field_numbers: HashMap<(TypeId, &'a str), u32>,
     interned: HashMap<Type, TypeId>,
+    big_bytes: u64,
     /// By how it was written, so that each use of a long literal's name costs no more than the name.
     constants: HashMap<(&'a str, TypeId), ConstantId>,
 }
@@ -76,6 +77,11 @@ impl<'a> Scope<'a> {
             return Ok(id);
         }
         let value = written.literal.value(&self.module.types, ty).map_err(|message| written.span.error(message))?;
+        // A short literal can stand for a long number, so these must not pile up until the verifier sees them.
+        self.big_bytes += value.big_bytes();
+        if self.big_bytes > limits::CONSTANT_BYTES {
+            return Err(written.span.error(format!("the constants take more than {} bytes", limits::CONSTANT_BYTES)));
+        }
         let id = self.module.constants.push(Constant { ty, value });
         self.constants.insert((written.text, ty), id);
         self.spans.insert(Part::Constant(id), written.span);

@@ -109,7 +109,12 @@ impl NumberMut<'_> {
                 Self::Float(out, ty).fit_special(Special::INVALID, cx)
             }
             (Self::BigFloat(out), Some(place)) => to_big_float(out, ratio.bits_past(place)?, cx),
-            (destination, place) => destination.fit_dyadic(ratio.bits_past(place.unwrap_or(0))?, cx),
+            (destination, place) => {
+                if !ratio.denominator.is_one() && !ratio.is_zero() {
+                    Ratio::check_wraps_little(ratio.numerator.exponent, &destination)?;
+                }
+                destination.fit_dyadic(ratio.bits_past(place.unwrap_or(0))?, cx)
+            }
         }
     }
 

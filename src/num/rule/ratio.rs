@@ -8,10 +8,13 @@ use super::dyadic::{Dyadic, zero_sum_is_negative};
 use super::magnitude::Magnitude;
 use super::natural::Natural;
 use crate::num::modes::{Dropped, Rounder};
-use crate::num::{MAX_BIG_BITS, MAX_PRECISION, NumberError, Rounding};
+use crate::num::{MAX_BIG_BITS, MAX_PRECISION, MAX_WIDTH, NumberError, Rounding};
 
 /// The most bits that a shift may make: the longest numerator over the greatest precision, with room to spare.
 const MAX_SHIFTED_BITS: i64 = MAX_BIG_BITS as i64 + 4 * MAX_PRECISION as i64;
+
+/// Enough for any quotient of types with a width, whose scales reach [`MAX_WIDTH`] either way.
+const MAX_WRAPPED_BITS: i64 = 4 * MAX_WIDTH as i64;
 
 /// No rounding mode reads more bits than this after the last place.
 const GUARD_BITS: i64 = 64;
@@ -153,6 +156,7 @@ impl Ratio {
             let root = Self { numerator: Dyadic::new(false, root, even / 2), denominator: self.denominator };
             return if inexact { Err(NumberError::Irrational) } else { Ok(root) };
         };
+        Self::check_wraps_little(self.numerator.exponent >> 1, destination)?;
         let exponent = place - GUARD_BITS;
         let radicand = self.divided_at(2 * exponent)?;
         let (magnitude, inexact) = radicand.magnitude.root();
@@ -183,6 +187,13 @@ impl Ratio {
         let negative = self.is_negative();
         let rounded = self.bits_past(place)?.round(place, rounder);
         Ok((Dyadic::new(negative, rounded.units, place + rounded.shift as i64).into(), rounded.inexact))
+    }
+
+    /// Refuses to divide, or to take a root, for a result whose exponent alone lies far above a type that wraps.
+    pub fn check_wraps_little(exponent: i64, destination: &NumberMut) -> Result<(), NumberError> {
+        let has_width = matches!(destination, NumberMut::Int(..) | NumberMut::Fixed(..));
+        let is_far = destination.last_place(exponent).is_some_and(|place| exponent - place > MAX_WRAPPED_BITS);
+        if has_width && is_far { Err(NumberError::TooLarge) } else { Ok(()) }
     }
 
     /// Enough bits to round at `place` or above.

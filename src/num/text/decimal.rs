@@ -4,10 +4,7 @@ use std::io::Write;
 use std::iter::repeat_n;
 
 use crate::num::enclosure::{Dyadic, Grid, Ratio};
-use crate::num::{BigInt, NumberError, Rounding};
-
-/// The most digits that can be asked for: more than the greatest precision has.
-const MAX_DIGITS: u32 = 1 << 25;
+use crate::num::{BigInt, NumberError, Rounding, Style};
 
 /// [`scaled`] counts in units of 2^-this.
 pub const FRACTION_BITS: u64 = 3;
@@ -115,5 +112,5 @@ pub fn digits_below(exponent: i64) -> i64 {
 
 /// Enough bits for `count` digits.
 fn bits_for(count: u32) -> Result<u64, NumberError> {
-    if count > MAX_DIGITS { Err(NumberError::TooLarge) } else { Ok(u64::from(count) * 10 / 3 + 8) }
+    if count > Style::MAX_DIGITS { Err(NumberError::TooLarge) } else { Ok(u64::from(count) * 10 / 3 + 8) }
 }

@@ -38,6 +38,11 @@ pub enum Style {
     Shortest,
 }
 
+impl Style {
+    /// The most digits that can be asked for: more than the greatest precision has.
+    pub const MAX_DIGITS: u32 = 1 << 25;
+}
+
 impl NumberRef<'_> {
     /// Appends the number as ASCII. After an error nothing has been appended.
     ///

@@ -46,6 +46,12 @@ impl NumberMut<'_> {
             Literal::Nan => self.convert(NumberRef::Float(&special(f64::NAN), FloatFormat::F64), cx),
             _ if literal.is_zero() => self.convert(NumberRef::Float(&special(0.0), FloatFormat::F64), cx),
             Literal::Fraction { numerator, denominator } => self.fit_quotient(&signed(numerator), &denominator, cx),
+            Literal::Binary { ref integer, exponent }
+                if matches!(self, Self::Rat(_) | Self::BigInt(..))
+                    && exponent.unsigned_abs() > integer.bit_len() + MAX_DISCARDED_BITS =>
+            {
+                Err(NumberError::TooLarge)
+            }
             Literal::Binary { integer, exponent } => self.convert(Dyadic::new(signed(integer), exponent).number(), cx),
             Literal::Decimal { digits, exponent } => {
                 let is_short = exponent.unsigned_abs().max(digits.len() as u64) <= SHORT_DIGITS;

@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use crate::bytecode::{Operand, Reg, TypeId};
+use crate::bytecode::{ArithmeticOp, Instruction, Operand, Reg, TypeId};
 use crate::num::{BigFloat, Context, IntRef, NumberError, NumberMut, NumberRef, NumberType, Overflow, Rounding};
 use crate::runtime::task::Workspace;
 use crate::runtime::{Address, Fault, Frame, Location, Site, Slot, Task, big, random};
@@ -43,6 +43,8 @@ pub struct NumberResult {
     ty: NumberType,
     words: u32,
     may_draw: bool,
+    /// Whether the last operand is only an exponent, and so has no say in the precision.
+    has_exponent: bool,
     /// The `bigfloat` whose precision and mode the result takes, in place of those that the operands imply.
     like: Option<Number>,
     report: Report,
@@ -63,7 +65,9 @@ pub enum Report {
 impl NumberResult {
     pub fn new(site: Site, reg: Reg) -> Self {
         let (slot, ty, words) = (site.slot(reg), site.number_type(reg), site.words(reg));
-        Self { slot, ty, words, may_draw: site.may_draw(), like: None, report: Report::Nothing }
+        let has_exponent =
+            matches!(site.instruction(), Instruction::Arithmetic { op: ArithmeticOp::Scalb | ArithmeticOp::Pow, .. });
+        Self { slot, ty, words, may_draw: site.may_draw(), has_exponent, like: None, report: Report::Nothing }
     }
 
     pub fn like(self, site: Site, like: Option<Operand>) -> Self {
@@ -132,7 +136,7 @@ impl NumberResult {
     fn precision(&self, frame: Frame, operands: &[NumberRef]) -> (u32, Rounding) {
         match self.like {
             Some(like) => BigFloat::precision_for(&[like.get(&frame, &mut [0; 2])]),
-            None => BigFloat::precision_for(operands),
+            None => BigFloat::precision_for(&operands[..operands.len() - usize::from(self.has_exponent)]),
         }
     }
 

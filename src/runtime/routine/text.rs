@@ -8,9 +8,6 @@ use crate::num::{BigInt, NumberError, NumberMut, Style};
 use crate::runtime::task::Workspace;
 use crate::runtime::{Console, Fault, Frame, Location, Site, Stop, Stream, Task};
 
-/// The most digits that `format` will round to.
-const MAX_DIGITS: i128 = 100_000_000;
-
 #[derive(Clone, Copy)]
 enum Printable {
     Bool(Location),
@@ -60,12 +57,13 @@ pub fn format(site: Site, dst: Reg, src: Operand, base: Option<Operand>) -> Body
 }
 
 pub fn format_real(site: Site, notation: Notation, dst: Reg, src: Operand, digits: Operand) -> Body {
+    const MAX: i128 = Style::MAX_DIGITS as i128;
     let digits = Word::new(site, digits);
     formatting(site, dst, src, move |task, frame| match (notation, digits.get(frame)) {
-        (Notation::Scientific, digits @ 0..=MAX_DIGITS) => Ok(Style::Scientific(digits as u32)),
-        (Notation::Plain, digits @ 0..=MAX_DIGITS) => Ok(Style::Plain(digits as u32)),
-        (Notation::Significant, digits @ 0..=MAX_DIGITS) => Ok(Style::Significant(digits as u32)),
-        (_, digits) => Err(task.panic(format!("a count of {digits} digits is not within 0 to {MAX_DIGITS}"))),
+        (Notation::Scientific, digits @ 0..=MAX) => Ok(Style::Scientific(digits as u32)),
+        (Notation::Plain, digits @ 0..=MAX) => Ok(Style::Plain(digits as u32)),
+        (Notation::Significant, digits @ 0..=MAX) => Ok(Style::Significant(digits as u32)),
+        (_, digits) => Err(task.panic(format!("a count of {digits} digits is not within 0 to {MAX}"))),
     })
 }
 
