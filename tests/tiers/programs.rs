@@ -4,6 +4,7 @@ use crate::common::seeds::for_each_seed;
 use crate::common::{Execution, assemble, execute};
 use crate::generator;
 use crate::random::Random;
+use apvm::num::{FloatFormat, FloatType, Rounding};
 use apvm::{Engine, Options, Program, Stop, Tier};
 use fastrand::Rng;
 use std::io::{self, Write};
@@ -54,6 +55,20 @@ fn generated_programs_survive_the_collector_and_round_trips() {
         assert_eq!(reassembled.disassemble().to_string(), text, "the disassembly is not a fixed point");
         subject.check("after disassembly", &reassembled, interpreter);
     });
+}
+
+/// A mode that rounds outward may read the shortest digits of a type's largest value as out of range.
+#[test]
+fn the_limits_of_floats_are_spelled_in_every_mode() {
+    for (_, format) in FloatFormat::NAMED {
+        for rounding in Rounding::ALL {
+            let ty = FloatType::new(format).with_rounding(rounding);
+            let Err(error) = Program::assemble("test.apasm", &format!("var huge {ty} = 1e9999\nmain {{\n}}")) else {
+                panic!("{ty} takes a literal that is out of range");
+            };
+            assert!(error.to_string().contains("which holds"), "{error}");
+        }
+    }
 }
 
 fn compare_tiers(rng: &mut Rng) -> Reach {

@@ -55,7 +55,7 @@ pub fn parse_u64(text: &str) -> Result<u64> {
 
 /// Rounds once, by the type's mode. A number out of range is an error whatever the overflow mode.
 pub fn parse(text: &str, ty: NumberType) -> Result<Value> {
-    let (shown, context) = (abridge(text), &mut Context::default());
+    let shown = abridge(text);
     if matches!(split(text), (_, 10, digits) if digits.len() > 1 && digits.starts_with('0') && !is_fractional(text)) {
         return Err(format!("{shown} could be decimal or octal; drop the leading zero, or write 0o"));
     }
@@ -66,20 +66,29 @@ pub fn parse(text: &str, ty: NumberType) -> Result<Value> {
         (NumberType::Fixed(_) | NumberType::Float(_), Some(digits)) => {
             return parse_encoding(digits, ty).map_err(|_| format!("`{shown}` is not an encoding of {ty}"));
         }
-        (NumberType::Float(float), _)
-            if text.ends_with("inf") && (!float.format().has_infinity() || float.overflow() == Overflow::Sat) =>
-        {
-            Err(NumberError::OutOfRange)
-        }
         (NumberType::BigFloat, _) if text.ends_with("inf") || text.starts_with('-') && is_zero(text) => {
             return Err(format!("a bigfloat literal is a fraction; use `convert` to make {shown}"));
         }
-        _ => Value::compute(with_overflow(ty, Overflow::Wrap), |out| out.parse(text.as_bytes(), context)),
+        _ => parse_real(text, ty),
     };
     parsed.map_err(|error| match error {
         NumberError::OutOfRange => format!("{shown} does not fit {ty}, which holds {}", range(ty)),
         error => format!("`{shown}` is not a number of type {ty}: {error}"),
     })
+}
+
+/// Words no message, because one would spell the type's limits, and spelling a number reads it back with this.
+fn parse_real(text: &str, ty: NumberType) -> std::result::Result<Value, NumberError> {
+    match ty {
+        NumberType::Float(float)
+            if text.ends_with("inf") && (!float.format().has_infinity() || float.overflow() == Overflow::Sat) =>
+        {
+            Err(NumberError::OutOfRange)
+        }
+        _ => {
+            Value::compute(with_overflow(ty, Overflow::Wrap), |out| out.parse(text.as_bytes(), &mut Context::default()))
+        }
+    }
 }
 
 fn with_overflow(ty: NumberType, overflow: Overflow) -> NumberType {
@@ -186,7 +195,7 @@ pub fn spell(value: &Value, ty: NumberType) -> String {
             _ => text,
         });
     // A directed mode may read the shortest digits as a neighbour, and a NaN's payload has no digits.
-    decimal.filter(|text| parse(text, ty).is_ok_and(|read| read.limbs(ty) == limbs)).unwrap_or_else(|| {
+    decimal.filter(|text| parse_real(text, ty).is_ok_and(|read| read.limbs(ty) == limbs)).unwrap_or_else(|| {
         let pattern = IntType::new(holder.width(), false).expect("the width is valid");
         let mut unsigned = vec![0; pattern.limb_count()];
         pattern.convert(&mut unsigned, bits);
