@@ -5,10 +5,11 @@
 
 use std::cmp::Ordering;
 use std::fmt::{self, Formatter};
+use std::str::FromStr;
 
 use super::buffer::Buffer;
 use super::{BigInt, BigIntRef, natural};
-use crate::num::{NumberError, Rounding, kernel};
+use crate::num::{Context, NumberError, NumberMut, Rounding, kernel};
 
 /// An exact fraction, of two integers of up to [`MAX_BIG_BITS`](super::MAX_BIG_BITS).
 ///
@@ -286,6 +287,16 @@ impl Ord for BigRat {
 }
 
 super::operators::partial_order_from_total!(BigRat, BigRatRef<'_>);
+
+/// Exactly, from any finite form that [`NumberMut::parse`] reads.
+impl FromStr for BigRat {
+    type Err = NumberError;
+
+    fn from_str(text: &str) -> Result<Self, NumberError> {
+        let mut value = Self::ZERO;
+        NumberMut::Rat(&mut value).parse(text.as_bytes(), &mut Context::default()).map(|()| value)
+    }
+}
 
 /// Always as a fraction: `3/1`.
 impl fmt::Debug for BigRatRef<'_> {

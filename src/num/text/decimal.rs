@@ -36,11 +36,11 @@ impl Decimal {
         })
     }
 
-    /// `value`, rounded to `places` digits after the point.
-    pub fn with_places(value: &Ratio, places: u32, rounding: Rounding) -> Result<Self, NumberError> {
+    /// `value`, rounded to `places` digits after the point, with ties to even.
+    pub fn with_places(value: &Ratio, places: u32) -> Result<Self, NumberError> {
         let whole_bits = value.top().clamp(0, value.numerator.significand.bit_len() as i64) as u64;
         let scaled = scaled(value, places.into(), whole_bits + bits_for(places)?)?;
-        Ok(Self::new(&rounded(&scaled, 1, rounding), -i64::from(places)))
+        Ok(Self::new(&rounded(&scaled, 1, Rounding::NearestEven), -i64::from(places)))
     }
 
     /// `value`, rounded to `count` significant digits, with ties to even.

@@ -4,17 +4,17 @@ mod decimal;
 mod parse;
 mod shortest;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 
 use decimal::Decimal;
 
 use super::enclosure::Ratio;
-use super::{Context, InvalidRadix, NumberError, NumberRef, Rounding};
+use super::{Context, InvalidRadix, NumberError, NumberRef};
 
-/// From 10^this up, [`Style::General`] shows a float with an exponent.
-const GENERAL_EXPONENT: i64 = 21;
-/// The same for [`Style::Shortest`].
+/// From 10^this up, the shortest digits are shown with an exponent. Go's `%v` and `%g` agree on it.
 const SHORTEST_EXPONENT: i64 = 6;
 
 /// How a number is written. The layouts are those of Go's `fmt`, with `NaN`, `+Inf` and `-Inf`.
@@ -22,7 +22,7 @@ const SHORTEST_EXPONENT: i64 = 6;
 pub enum Style {
     /// `%v`. Integers and fixed point are exact, and a fraction is `a/b`, or `a` when whole. A float has the fewest
     /// digits that identify it at its own precision, or at 53 bits if it has fewer than 24, and an exponent if it is
-    /// below 1e-4 or from 1e21 up.
+    /// below 1e-4 or from 1e6 up.
     General,
     /// An integer in a radix from 2 to 36, in lower case and with no prefix.
     Radix(u32),
@@ -33,8 +33,7 @@ pub enum Style {
     /// `%.Ng`: at most this many digits, with an exponent if the number is below 1e-4 or has more whole digits than
     /// that. Ties go to even.
     Significant(u32),
-    /// `%g`: the digits of [`General`](Self::General), with an exponent below 1e-4 and from 1e6 up. A fraction is
-    /// first rounded to 53 bits.
+    /// `%g`: any type, laid out as [`General`](Self::General) lays out a float. A fraction is first rounded to 53 bits.
     Shortest,
 }
 
@@ -63,9 +62,11 @@ impl NumberRef<'_> {
             _ if self.is_nan() => out.extend(b"NaN"),
             _ if self.is_infinite() => out.extend(if self.is_sign_negative() { b"-Inf" } else { b"+Inf" }),
             (Style::General, Self::Fixed(..)) => shortest::digits(self, cx)?.write_plain(0, out),
-            (Style::General, _) => shortest::digits(self, cx)?.write_compact(GENERAL_EXPONENT, out),
-            (Style::Shortest, _) => shortest::digits(self, cx)?.write_compact(SHORTEST_EXPONENT, out),
-            (Style::Plain(places), _) => self.write_places(places, Rounding::NearestEven, out, cx)?,
+            (Style::General | Style::Shortest, _) => shortest::digits(self, cx)?.write_compact(SHORTEST_EXPONENT, out),
+            (Style::Plain(places), _) => {
+                let decimal = Decimal::with_places(&Ratio::of(self, cx), places)?;
+                decimal.signed(self.is_sign_negative()).write_plain(places, out)
+            }
             (Style::Scientific(places), _) => {
                 self.significant(places.saturating_add(1), cx)?.write_scientific(places, out)
             }
@@ -78,7 +79,9 @@ impl NumberRef<'_> {
 
     /// The number as a string. See [`write_text`](Self::write_text).
     pub fn to_text(self, style: Style) -> Result<String, NumberError> {
-        ascii(|out| self.write_text(style, out, &mut Context::default()))
+        let mut text = Vec::new();
+        self.write_text(style, &mut text, &mut Context::default())?;
+        Ok(String::from_utf8(text).expect("numbers are written in ASCII"))
     }
 
     /// For [`Display`](fmt::Display) and its like: [`Style::General`], unless the formatter has a precision.
@@ -96,19 +99,6 @@ impl NumberRef<'_> {
         }
     }
 
-    /// A finite number with no exponent, and `places` digits after the point.
-    pub(super) fn write_places(
-        self,
-        places: u32,
-        rounding: Rounding,
-        out: &mut Vec<u8>,
-        cx: &mut Context,
-    ) -> Result<(), NumberError> {
-        let decimal = Decimal::with_places(&Ratio::of(self, cx), places, rounding)?;
-        decimal.signed(self.is_sign_negative()).write_plain(places, out);
-        Ok(())
-    }
-
     fn significant(self, count: u32, cx: &mut Context) -> Result<Decimal, NumberError> {
         Ok(Decimal::with_digits(&Ratio::of(self, cx), count)?.signed(self.is_sign_negative()))
     }
@@ -122,10 +112,4 @@ impl NumberRef<'_> {
         }
         Ok(())
     }
-}
-
-/// What `write` appends, as a string.
-pub(super) fn ascii(write: impl FnOnce(&mut Vec<u8>) -> Result<(), NumberError>) -> Result<String, NumberError> {
-    let mut text = Vec::new();
-    write(&mut text).map(|()| String::from_utf8(text).expect("numbers are written in ASCII"))
 }

@@ -5,7 +5,7 @@ use crate::num::enclosure::{Ball, Dyadic, MAX_DISCARDED_BITS};
 use crate::num::{BigInt, Context, FloatFormat, NumberError, NumberMut, NumberRef, Overflow};
 
 /// Up to this many digits, and this exponent, it is quicker to build a decimal exactly than to enclose it.
-pub(super) const SHORT_DIGITS: u64 = 76;
+const SHORT_DIGITS: u64 = 76;
 
 impl NumberMut<'_> {
     /// Reads a number and rounds it once: a decimal with a fraction and an exponent, the same in binary after `0x`, `0o`
