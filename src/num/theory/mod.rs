@@ -2,6 +2,8 @@
 
 mod power;
 mod prime;
+#[cfg(test)]
+mod tests;
 
 use super::owned::with_scratch;
 use super::{BigInt, Context, IntRef, NumberError, NumberMut, NumberRef, kernel};

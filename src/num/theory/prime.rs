@@ -4,31 +4,9 @@
 use crate::num::BigInt;
 
 /// The product of the primes below 100, and so a quick way to try them all.
-const PRIMORIAL: u128 = 2
-    * 3
-    * 5
-    * 7
-    * 11
-    * 13
-    * 17
-    * 19
-    * 23
-    * 29
-    * 31
-    * 37
-    * 41
-    * 43
-    * 47
-    * 53
-    * 59
-    * 61
-    * 67
-    * 71
-    * 73
-    * 79
-    * 83
-    * 89
-    * 97;
+const PRIMORIAL: u128 = (2 * 3 * 5 * 7 * 11 * 13 * 17 * 19 * 23 * 29)
+    * (31 * 37 * 41 * 43 * 47 * 53 * 59)
+    * (61 * 67 * 71 * 73 * 79 * 83 * 89 * 97);
 
 impl BigInt {
     /// Whether the value passes the Baillie-PSW test, which uses no randomness. Every prime does. No other number below
@@ -62,7 +40,11 @@ pub(super) fn passes_extra_strong_lucas_test(n: &BigInt) -> bool {
     if n.sqrt_rem().is_ok_and(|(_, excess)| excess.is_zero()) {
         return false;
     }
-    let p = (3..).find(|p| jacobi(p * p - 4, n) == -1).expect("the range has no end");
+    let p = (3..).find(|p| jacobi(p * p - 4, n) != 1).expect("the range has no end");
+    if jacobi(p * p - 4, n) == 0 {
+        // n shares a factor with (P - 2)(P + 2), which a prime first does when it is P + 2.
+        return *n == (p + 2).into();
+    }
     let reduced = |value: BigInt| value.modulo(n).expect("the modulus is not zero");
     let doubled = |v: &BigInt| reduced(v * v - 2);
 

@@ -2,6 +2,8 @@
 //! its bits need and not what its precision allows.
 
 mod arithmetic;
+#[cfg(test)]
+mod tests;
 
 use std::cmp::Ordering;
 
