@@ -1,37 +1,64 @@
-//! The elementary functions, against results computed by MPFR. `generate.py` makes more, and `APVM_MPFR_CASES` names a
-//! file of them to run in place of `cases.txt`.
+//! The elementary functions against MPFR, in every deterministic mode: values, accuracy, flags and errors.
+//!
+//! `generate.py` wrote `results.txt.gz`, and describes its lines. `APVM_MPFR` names another such file to run instead.
 
-use apvm::num::{BigFloat, Context, Elementary, FloatFormat, FloatType, NumberMut, NumberRef, Rounding};
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 
-/// Holds every number in a file of cases exactly.
-fn wide() -> BigFloat {
-    BigFloat::new(1 << 20, Rounding::NearestEven).unwrap()
-}
-
-/// `target` is a precision in bits, or the name of a format.
-fn compute(name: &str, target: &str, rounding: Rounding, argument: &BigFloat) -> BigFloat {
-    let operation = |out: NumberMut, cx: &mut Context| match Elementary::ALL.iter().find(|f| format!("{f:?}") == name) {
-        Some(&function) => out.elementary(function, argument.into(), cx),
-        None => out.pi(cx),
-    };
-    let Some(format) = FloatFormat::from_name(target) else {
-        return BigFloat::new(target.parse().unwrap(), rounding).unwrap().compute(operation).unwrap();
-    };
-    let mut bits = vec![0; format.limb_count()];
-    let ty = FloatType::new(format).with_rounding(rounding);
-    operation(NumberMut::Float(&mut bits, ty), &mut Context::default()).unwrap();
-    wide().convert(NumberRef::Float(&bits, format)).unwrap()
-}
+use apvm::num::{
+    BigFloat, BigRat, Context, Elementary, MAX_PRECISION, NumberError, NumberMut, NumberRef, NumberType, Rounding,
+};
+use flate2::read::GzDecoder;
 
 #[test]
-fn elementary_functions_agree_with_mpfr() {
-    let named = std::env::var_os("APVM_MPFR_CASES").map(|path| std::fs::read_to_string(path).unwrap());
-    for line in named.as_deref().unwrap_or(include_str!("cases.txt")).lines().filter(|line| !line.starts_with('#')) {
-        let [name, target, mode, argument, expected] = line.split(' ').collect::<Vec<_>>()[..] else {
-            panic!("not a case: {line}")
-        };
-        let [argument, expected] = [argument, expected].map(|text| wide().parse(text).unwrap());
-        let result = compute(name, target, Rounding::from_name(mode).unwrap(), &argument);
-        assert_eq!((result.view().negative, &result), (expected.view().negative, &expected), "{line}");
+fn elementary_functions_round_as_mpfr_does() {
+    let committed = || concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mpfr/results.txt.gz").into();
+    let file = File::open(std::env::var_os("APVM_MPFR").unwrap_or_else(committed)).unwrap();
+    let lines = BufReader::new(GzDecoder::new(file)).lines().map(Result::unwrap);
+    let count = lines.filter(|line| !line.starts_with('#')).map(|line| check(&line)).count();
+    assert!(count > 0, "the file has no cases");
+    println!("{count} cases in {} modes", Rounding::DETERMINISTIC.len());
+}
+
+fn check(line: &str) {
+    let [ty, name, argument, result] = line.split(';').collect::<Vec<_>>()[..] else { panic!("malformed: {line}") };
+    let exact = |text| BigFloat::new(MAX_PRECISION, Rounding::NearestEven).unwrap().parse(text).unwrap();
+    let (fraction, binary): (BigRat, BigFloat);
+    let argument = if argument.contains('/') {
+        fraction = argument.parse().unwrap();
+        NumberRef::from(&fraction)
+    } else {
+        binary = exact(argument);
+        NumberRef::from(&binary)
+    };
+    let result = exact(result);
+    let function = Elementary::ALL.into_iter().find(|function| format!("{function:?}").eq_ignore_ascii_case(name));
+    assert!(function.is_some() || name == "pi", "malformed: {line}");
+
+    for rounding in Rounding::DETERMINISTIC {
+        let computed = outcome(ty, rounding, |out, cx| match function {
+            Some(function) => out.elementary(function, argument, cx),
+            None => out.pi(cx),
+        });
+        assert_eq!(computed, outcome(ty, rounding, |out, cx| out.convert((&result).into(), cx)), "{rounding:?} {line}");
     }
+}
+
+/// All that `operation` leaves behind in a destination of the named type.
+fn outcome(
+    ty: &str,
+    rounding: Rounding,
+    operation: impl FnOnce(NumberMut, &mut Context) -> Result<(), NumberError>,
+) -> Result<String, NumberError> {
+    if let Some(precision) = ty.strip_prefix("bigfloat ") {
+        let float = BigFloat::new(precision.parse().unwrap(), rounding)?.compute(operation)?;
+        return Ok(format!("{:x?}", float.view()));
+    }
+    let (mut limbs, mut cx) = ([0; 4], Context::default());
+    let out = match ty.parse().unwrap() {
+        NumberType::Float(ty) => NumberMut::Float(&mut limbs[..ty.format().limb_count()], ty.with_rounding(rounding)),
+        NumberType::Fixed(ty) => NumberMut::Fixed(&mut limbs[..ty.limb_count()], ty.with_rounding(rounding)),
+        other => panic!("no cases are written for {other}"),
+    };
+    operation(out, &mut cx).map(|()| format!("{limbs:x?} {:?}", cx.flags))
 }
