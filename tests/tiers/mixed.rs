@@ -49,9 +49,28 @@ fn wide_and_big_numbers_with_the_rest() {
     check_families(8, &[WideFloat, Rat, BigFloat, BigInt, Integer, Fixed, HostFloat, NamedNarrowFloat]);
 }
 
+/// A word has bits that an `f64` lacks, so these are where rounding twice would show.
+#[test]
+fn conversions_and_quotients_of_words_and_floats() {
+    let families = [NamedNarrowFloat, CustomNarrowFloat, HostFloat, WordFixed, WordInteger];
+    check_chains(16, &families, |operation| {
+        let is_float = |ty| matches!(ty, NumberType::Float(_));
+        let crosses = operation
+            .result
+            .is_some_and(|result| operation.operands.iter().all(|&(ty, _)| is_float(ty) != is_float(result)));
+        matches!(operation.mnemonic, "convert" | "div") && crosses
+    });
+}
+
+type Filter = fn(&Operation) -> bool;
+
 fn check_families(default_seeds: u64, families: &[Family]) {
+    check_chains(default_seeds, families, |_| true);
+}
+
+fn check_chains(default_seeds: u64, families: &[Family], accepts: Filter) {
     let rows = for_each_seed(default_seeds, |_, rng| {
-        (0..CHAINS_PER_SEED).map(|_| check(&Chain::new(rng, families), rng)).sum::<usize>()
+        (0..CHAINS_PER_SEED).map(|_| check(&Chain::new(rng, families, accepts), rng)).sum::<usize>()
     });
     let (returned, total) = (rows.iter().sum::<usize>(), rows.len() * CHAINS_PER_SEED * ROWS);
     eprintln!("{returned} of {total} rows ran without a panic");
@@ -109,10 +128,10 @@ struct Chain {
 }
 
 impl Chain {
-    fn new(rng: &mut Rng, families: &[Family]) -> Self {
+    fn new(rng: &mut Rng, families: &[Family], accepts: Filter) -> Self {
         let (mut chain, mut carried) = (Self::default(), None::<(String, NumberType)>);
         for _ in 0..rng.pick(&[1, 1, 2, 3]) {
-            let operation = choose_operation(rng, families, carried.as_ref().map(|&(_, ty)| ty));
+            let operation = choose_operation(rng, families, accepts, carried.as_ref().map(|&(_, ty)| ty));
             carried = chain.extend(rng, &operation, carried);
         }
         let rows = (0..ROWS).map(|_| state_before(edge_draw(rng)).to_string()).collect();
@@ -225,20 +244,23 @@ fn takes(ty: NumberType, role: Role, carried: NumberType) -> bool {
 }
 
 /// Its types are often one, or differ only in their modes, which is how programs mostly have them.
-fn choose_operation(rng: &mut Rng, families: &[Family], carried: Option<NumberType>) -> Operation {
+fn choose_operation(rng: &mut Rng, families: &[Family], accepts: Filter, carried: Option<NumberType>) -> Operation {
     loop {
         let lead = carried.filter(|_| rng.bool()).unwrap_or_else(|| types::any(rng, families));
         let variety = rng.pick(&[2, 3, 8, 8]);
-        let choices = operation::on_numbers(lead, |is_integer| match rng.u32(..variety) {
+        let mut choices = operation::on_numbers(lead, |is_integer| match rng.u32(..variety) {
             _ if is_integer => types::integer(rng, families),
             0 => lead,
             1 => carried.unwrap_or(lead),
             2 => types::with_any_modes(rng, lead),
             _ => types::any(rng, families),
         });
-        let operation = rng.pick(&choices);
-        if carried.is_none_or(|carried| operation.operands.iter().any(|&(ty, role)| takes(ty, role, carried))) {
-            return operation;
+        choices.retain(|choice| {
+            accepts(choice)
+                && carried.is_none_or(|carried| choice.operands.iter().any(|&(ty, role)| takes(ty, role, carried)))
+        });
+        if !choices.is_empty() {
+            return rng.pick(&choices);
         }
     }
 }

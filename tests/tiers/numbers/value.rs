@@ -170,11 +170,13 @@ fn landmark(rng: &mut Rng, ty: NumberType) -> BigRat {
         NumberType::Float(float) => {
             let (format, precision) = (float.format(), float.format().precision());
             let (least, greatest) = (format.min_exponent(), format.max_exponent());
-            let (anywhere, modest) = (rng.i32(least..=greatest), rng.i32(-6..=6).clamp(least, greatest));
+            // Among the last are the words that are too long for an `f64`.
+            let middling =
+                [least..=greatest, -6..=6, -6..=64, 53..=64].map(|range| rng.i32(range).clamp(least, greatest));
             let (length, exponent) = match rng.u32(..8) {
                 0 | 1 => (rng.u32(..=precision), least),
                 2 | 3 => (precision, rng.pick(&[greatest, greatest, greatest + 1, least])),
-                _ => (precision, rng.pick(&[anywhere, modest])),
+                _ => (precision, rng.pick(&middling)),
             };
             (length, exponent + 1 - precision as i32, format.has_zero())
         }
