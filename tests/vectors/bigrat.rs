@@ -5,7 +5,7 @@ use crate::common::value::{Type, Value};
 use crate::file::Line;
 use crate::token::{big_int, big_rat, float, string, values};
 use crate::{apfloat, bigint};
-use apvm::num::{ApFloat, BigInt, BigRat, Context, FloatFormat, NumberError, NumberMut, NumberRef, Rounding, Style};
+use apvm::num::{ApFloat, BigInt, BigRat, FloatFormat, NumberError, NumberRef, Rounding, Style};
 
 pub fn answer(line: &Line) -> Option<String> {
     let arguments = &line.arguments;
@@ -23,7 +23,7 @@ pub fn answer(line: &Line) -> Option<String> {
         "abs" => Ok(a().abs()),
         "inv" => a().recip(),
         "make" => BigRat::new(big_int(arguments[1]), big_int(arguments[2])),
-        "fromstr" => parse(string(arguments[1])),
+        "fromstr" => string(arguments[1]).parse(),
         "fromf64" => float(FloatFormat::F64, arguments[1]).view().to_big_rat(),
         "cmp" => return Some((a().cmp(&b()) as i8).to_string()),
         "tostr" => return Some(format!("\"{:?}\"", a())),
@@ -33,11 +33,6 @@ pub fn answer(line: &Line) -> Option<String> {
         _ => return None,
     };
     Some(result.map_or("none".into(), |result| format!("{:#x}/{:#x}", result.numerator(), result.denominator())))
-}
-
-fn parse(text: &str) -> Result<BigRat, NumberError> {
-    let mut number = BigRat::default();
-    NumberMut::Rat(&mut number).parse(text.as_bytes(), &mut Context::default()).map(|()| number)
 }
 
 /// Text takes a tie to even, so this rounds first.
