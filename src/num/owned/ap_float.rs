@@ -168,9 +168,20 @@ macro_rules! rounded_operations {
                     None => ApFloat::compute(a.format, rounding, |out, cx| out.$general(a.view(), b.view(), cx)),
                 }
             }
-            if self.format.specials().is_some()
-                && let Some(result) = self.on_word::<u64, 1>(Basic::$operation, other, self.format, rounding)
-            {
+            // Each format that hardware computes in has a copy too, in which its masks and shifts are constants.
+            let result = match self.format {
+                FloatFormat::F64 => self.on_word::<u64, 1>(Basic::$operation, other, FloatFormat::F64, rounding),
+                FloatFormat::F32 => self.on_word::<u64, 1>(Basic::$operation, other, FloatFormat::F32, rounding),
+                FloatFormat::F16 => self.on_word::<u64, 1>(Basic::$operation, other, FloatFormat::F16, rounding),
+                FloatFormat::BF16 => self.on_word::<u64, 1>(Basic::$operation, other, FloatFormat::BF16, rounding),
+                FloatFormat::F8E4M3FN => self.on_word::<u64, 1>(Basic::$operation, other, FloatFormat::F8E4M3FN, rounding),
+                FloatFormat::F8E5M2 => self.on_word::<u64, 1>(Basic::$operation, other, FloatFormat::F8E5M2, rounding),
+                other_format if other_format.specials().is_some() => {
+                    self.on_word::<u64, 1>(Basic::$operation, other, other_format, rounding)
+                }
+                _ => None,
+            };
+            if let Some(result) = result {
                 return Ok(result);
             }
             longer(self, other, rounding)

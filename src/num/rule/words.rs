@@ -94,6 +94,13 @@ impl<W: Word> Dyadic<W> {
             let zero_sign = zero_sum_is_negative(self.negative, other.negative, rounding);
             return Some(if sum.is_zero() { sum.with_sign(zero_sign) } else { sum });
         }
+        // Mostly the word has room to align the two as they are, and to hold the carry.
+        let (exponent, gap) = (self.exponent.min(other.exponent), self.exponent.abs_diff(other.exponent));
+        let spare = (W::BITS as u64 - 1).saturating_sub(gap);
+        if self.magnitude.max(other.magnitude).lowered(spare).is_zero() {
+            let [a, b] = [self, other].map(|operand| operand.lengthened((operand.exponent - exponent) as u64));
+            return Some(a.aligned_sum(b, rounding));
+        }
         // Which operand is the greater is as good as random, so the two are sorted without a branch.
         let in_order = self.exponent >= other.exponent;
         let sorted = |a: Self, b: Self| {
