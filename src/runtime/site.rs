@@ -147,7 +147,7 @@ impl Site<'_> {
                     || (matches!(op, Neg | Abs) || op.direction().is_some()) && self.type_id(dst) != self.type_id(src)
             }
             I::UnaryAs { op, .. } => matches!(op, Sqrt | Neg | Abs) || op.direction().is_some(),
-            I::Convert { .. } | I::ConvertAs { .. } => !self.is_copy(),
+            I::Convert { src, .. } | I::ConvertAs { src, .. } => self.ty(src).as_number().is_some() && !self.is_copy(),
             I::Ternary { op, .. } => op == TernaryOp::Fma,
             _ => false,
         }
