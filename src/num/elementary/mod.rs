@@ -56,23 +56,24 @@ impl NumberMut<'_> {
             Log if a.is_zero() => self.div(NumberRef::BigInt(BigInt::from(-sign).view()), a, cx).map_err(of_logarithm),
             Log if negative => self.sqrt(a, cx).map_err(of_logarithm),
             _ if a.is_zero() => self.convert(a, cx),
-            _ if !a.is_infinite() => self.transcendental(function, Ratio::of(a, cx), cx),
+            _ if !a.is_infinite() => self.transcendental(function, a, cx),
             Exp if negative => self.fit_integer(&BigInt::ZERO, cx),
             Exp | Log => self.convert(a, cx),
             Sin | Cos | Tan => self.sub(a, a, cx),
-            Atan => self.fit_enclosed(&|bits| Some(constants::pi(bits)?.scaled(-1).negated_if(negative)), cx),
+            Atan => self.fit_enclosed(&|bits| Some(constants::pi(bits)?.scaled(-1).negated_if(negative)), &[a], cx),
             Tanh => self.fit_integer(&sign.into(), cx),
         })
     }
 
     /// π, fitted once.
     pub fn pi(self, cx: &mut Context) -> Result<(), NumberError> {
-        cx.without_draw(|cx| self.fit_enclosed(&constants::pi, cx))
+        cx.without_draw(|cx| self.fit_enclosed(&constants::pi, &[], cx))
     }
 
     /// The argument is in the function's domain, and not zero.
-    fn transcendental(self, function: Elementary, mut argument: Ratio, cx: &mut Context) -> Result<(), NumberError> {
+    fn transcendental(self, function: Elementary, a: NumberRef, cx: &mut Context) -> Result<(), NumberError> {
         use Elementary::*;
+        let mut argument = Ratio::of(a, cx);
         match function {
             Log if argument.dyadic().is_some_and(Dyadic::is_unit) => return self.fit_integer(&BigInt::ZERO, cx),
             Sin | Cos | Tan if argument.top() > MAX_DISCARDED_BITS as i64 => return Err(NumberError::TooLarge),
@@ -82,7 +83,7 @@ impl NumberMut<'_> {
             }
             _ => {}
         }
-        self.fit_enclosed(&Application { function, argument }, cx)
+        self.fit_enclosed(&Application { function, argument }, &[a], cx)
     }
 }
 

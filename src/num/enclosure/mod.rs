@@ -14,7 +14,9 @@ use std::cmp::Ordering;
 pub use ball::Ball;
 pub use ratio::{Dyadic, Ratio};
 
-use super::{BigFloat, BigInt, Context, IntType, MAX_PRECISION, NumberError, NumberMut, NumberRef, Overflow};
+use super::{
+    BigFloat, BigInt, BigIntRef, Context, IntType, MAX_PRECISION, NumberError, NumberMut, NumberRef, Overflow,
+};
 
 /// The most bits that are computed only to be thrown away: the whole turns in an angle, say, or all that wraps out of a
 /// fixed-point result. It is enough for the greatest value of any type of fixed width.
@@ -121,12 +123,19 @@ impl<F: Fn(u64) -> Option<Ball>> Enclosed for F {
 }
 
 impl NumberMut<'_> {
-    /// `number`, fitted once. It is irrational if the destination is a fraction.
-    pub(super) fn fit_enclosed(self, number: &impl Enclosed, cx: &mut Context) -> Result<(), NumberError> {
+    /// `number`, fitted once. It is irrational if the destination is a fraction. The `operands` that it came from
+    /// have a say in whether flags are raised.
+    pub(super) fn fit_enclosed(
+        self,
+        number: &impl Enclosed,
+        operands: &[NumberRef],
+        cx: &mut Context,
+    ) -> Result<(), NumberError> {
         let grid = Grid::of(&self).ok_or(NumberError::Irrational)?;
         // Stochastic rounding compares its draw with the next 64 bits.
         let stand_in = grid.refined(if cx.draw.is_some() { 64 } else { 0 }).locate(number)?;
-        self.convert(stand_in.number(), cx)
+        let BigIntRef { negative, magnitude } = stand_in.significand.view();
+        self.with_flags(operands, cx, |out, cx| out.fit_bits(negative, magnitude, stand_in.exponent, false, cx))
     }
 
     /// `integer`, fitted once.

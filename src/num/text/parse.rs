@@ -58,7 +58,7 @@ impl NumberMut<'_> {
                 if is_short || matches!(self, Self::Rat(_)) || (matches!(self, Self::BigInt(..)) && exponent >= 0) {
                     self.fit_built_decimal(negative, &digits, exponent, cx)
                 } else {
-                    self.fit_enclosed(&|bits| Some(enclose(&digits, exponent, bits)?.negated_if(negative)), cx)
+                    self.fit_enclosed(&|bits| Some(enclose(&digits, exponent, bits)?.negated_if(negative)), &[], cx)
                 }
             }
         })

@@ -45,7 +45,7 @@ impl NumberMut<'_> {
                 let lost_bits = count.bit_len().min(64);
                 let power =
                     |bits| Some(base.ball(bits + lost_bits)?.power(&count, bits + lost_bits)?.negated_if(negative));
-                self.fit_enclosed(&power, cx)
+                self.fit_enclosed(&power, &[a], cx)
             }
         }
     }
