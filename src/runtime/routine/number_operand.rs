@@ -97,22 +97,22 @@ impl NumberResult {
             limbs.resize(self.words as usize, 0);
         }
         let limbs = &mut limbs[..self.words as usize];
-        let (out, rounding) = match self.ty {
-            NumberType::Int(int) => (NumberMut::Int(limbs, int), int.rounding()),
-            NumberType::Fixed(fixed) => (NumberMut::Fixed(limbs, fixed), fixed.rounding()),
-            NumberType::Float(float) => (NumberMut::Float(limbs, float), float.rounding()),
-            NumberType::BigInt(rounding) => (NumberMut::BigInt(big_int, rounding), rounding),
-            NumberType::Rat => (NumberMut::Rat(big_rat), Rounding::NearestEven),
+        let out = match self.ty {
+            NumberType::Int(int) => NumberMut::Int(limbs, int),
+            NumberType::Fixed(fixed) => NumberMut::Fixed(limbs, fixed),
+            NumberType::Float(float) => NumberMut::Float(limbs, float),
+            NumberType::BigInt(rounding) => NumberMut::BigInt(big_int, rounding),
+            NumberType::Rat => NumberMut::Rat(big_rat),
             NumberType::BigFloat => {
                 let (precision, rounding) = self.precision(frame, operands);
                 if let Err(error) = big_float.reset(precision, rounding) {
                     return Err(task.number_fault(error));
                 }
-                (NumberMut::BigFloat(big_float), rounding)
+                NumberMut::BigFloat(big_float)
             }
         };
         context.draw =
-            (self.may_draw && rounding == Rounding::Stochastic).then(|| random::draw(&mut task.random_state));
+            (self.may_draw && out.rounding() == Rounding::Stochastic).then(|| random::draw(&mut task.random_state));
         match (compute(out, context), self.report) {
             (Ok(()), Report::Nothing) => {}
             (Ok(()), Report::Overflow(flag)) => frame.set(flag, 0),
