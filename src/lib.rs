@@ -24,6 +24,7 @@ mod bytecode;
 mod interp;
 #[cfg(jit)]
 mod jit;
+mod lang;
 pub mod num;
 mod runtime;
 mod vm;

@@ -1,0 +1,5 @@
+//! The compiler for `.ap` programs.
+
+mod limits;
+mod source;
+mod syntax;
