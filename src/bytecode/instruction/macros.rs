@@ -33,9 +33,9 @@ macro_rules! instructions {
                 }
             }
 
-            pub fn for_each_constant_mut(&mut self, mut visit: impl FnMut(&mut ConstantId)) {
+            pub fn for_each_field_mut<'a>(&'a mut self, mut visit: impl FnMut(FieldMut<'a>)) {
                 match self {
-                    $(Self::$name { $($field,)* .. } => { $($field.for_each_constant_mut(&mut visit);)* })*
+                    $(Self::$name { $($field,)* .. } => { $(visit(FieldMut::$role($field));)* })*
                 }
             }
 

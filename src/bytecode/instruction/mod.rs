@@ -7,7 +7,7 @@
 //!
 //! The order of every list here is part of the binary format: add new entries at the end.
 
-use super::{ConstantId, Label, Reg, Root};
+use super::{ConstantId, Label, Reg, Root, Step};
 use crate::num::Rounding;
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
@@ -17,7 +17,7 @@ mod macros;
 mod roles;
 
 use roles::*;
-pub use roles::{Field, Reads};
+pub use roles::{Field, FieldMut, Reads};
 
 instructions! {
     /// `dst = src`.
@@ -241,6 +241,45 @@ impl Instruction {
                 place.indices().for_each(&mut visit);
             }
             _ => {}
+        });
+    }
+
+    pub fn for_each_def_mut(&mut self, mut visit: impl FnMut(&mut Reg)) {
+        self.for_each_field_mut(|field| match field {
+            FieldMut::Def(reg) => visit(reg),
+            FieldMut::Defs(regs) => regs.iter_mut().for_each(&mut visit),
+            _ => {}
+        });
+    }
+
+    /// Replaces each operand that [`Self::for_each_use`] visits. The root of a place cannot become a constant, and
+    /// stays as it is if offered one.
+    pub fn map_uses(&mut self, mut map: impl FnMut(Operand) -> Operand) {
+        self.for_each_field_mut(|field| match field {
+            FieldMut::Use(operand) | FieldMut::Optional(Some(operand)) => *operand = map(*operand),
+            FieldMut::Uses(operands) => operands.iter_mut().for_each(|operand| *operand = map(*operand)),
+            FieldMut::At(place) => {
+                if let Root::Register(root) = &mut place.root
+                    && let Operand::Register(reg) = map((*root).into())
+                {
+                    *root = reg;
+                }
+                for step in &mut place.steps {
+                    if let Step::Index(index) = step {
+                        *index = map(*index);
+                    }
+                }
+            }
+            _ => {}
+        });
+    }
+
+    pub fn for_each_constant_mut(&mut self, mut visit: impl FnMut(&mut ConstantId)) {
+        self.map_uses(|mut operand| {
+            if let Operand::Constant(constant) = &mut operand {
+                visit(constant);
+            }
+            operand
         });
     }
 
