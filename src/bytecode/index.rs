@@ -31,6 +31,7 @@ indices! {
     ConstantId,
     GlobalId,
     FunctionId,
+    ClassId,
     /// A register of the current function.
     Reg,
     /// An instruction of the current function.

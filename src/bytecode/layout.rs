@@ -2,7 +2,7 @@
 //!
 //! A number with a width takes the least of 1, 2, 4 or 8 bytes that holds it, or whole 64-bit limbs, with the spare bits
 //! extending it by its signedness. A pointer takes 8 bytes; a string adds a length, and a slice a capacity too.
-//! A `bigint`, a `rat` and a `bigfloat` take two, three and four words.
+//! A `bigint`, a `rat` and a `bigfloat` take two, three and four words. A map is one word, and a function or an `any` two.
 
 use super::{Table, Type, TypeId, Types, limits};
 use crate::num::NumberType;
@@ -13,6 +13,8 @@ pub struct Layout {
     pub size_bytes: u32,
     pub align_bytes: u32,
     pub holds_references: bool,
+    /// Whether `eq` takes two values of the type.
+    pub is_comparable: bool,
     /// Empty but for a struct.
     pub field_offsets: Vec<u32>,
     depth: u32,
@@ -20,7 +22,11 @@ pub struct Layout {
 
 impl Layout {
     fn scalar(size_bytes: u32, holds_references: bool) -> Self {
-        Self { size_bytes, align_bytes: size_bytes.min(8), holds_references, ..Self::default() }
+        Self { size_bytes, align_bytes: size_bytes.min(8), holds_references, is_comparable: true, ..Self::default() }
+    }
+
+    fn incomparable(size_bytes: u32) -> Self {
+        Self { is_comparable: false, ..Self::scalar(size_bytes, true) }
     }
 
     /// The 64-bit words that the value takes in a register.
@@ -79,8 +85,10 @@ impl Walk<'_> {
                 _ => Layout::scalar(32, true),
             },
             Type::Pointer(_) => Layout::scalar(8, true),
-            Type::String => Layout::scalar(16, true),
-            Type::Slice(_) => Layout::scalar(24, true),
+            Type::String | Type::Any => Layout::scalar(16, true),
+            Type::Map { .. } => Layout::incomparable(8),
+            Type::Function { .. } => Layout::incomparable(16),
+            Type::Slice(_) => Layout::incomparable(24),
             Type::Array { element, length } => {
                 let element = self.visit(*element)?;
                 within_limit(*length)?;
@@ -88,12 +96,13 @@ impl Walk<'_> {
                     size_bytes: within_limit(u64::from(element.size_bytes) * length)?,
                     align_bytes: element.align_bytes,
                     holds_references: element.holds_references && *length > 0,
+                    is_comparable: element.is_comparable,
                     field_offsets: Vec::new(),
                     depth: element.depth + 1,
                 }
             }
             Type::Struct { fields, .. } => {
-                let mut whole = Layout { align_bytes: 1, ..Layout::default() };
+                let mut whole = Layout { align_bytes: 1, is_comparable: true, ..Layout::default() };
                 for field in fields {
                     let field = self.visit(field.ty)?;
                     let offset = whole.size_bytes.next_multiple_of(field.align_bytes);
@@ -101,6 +110,7 @@ impl Walk<'_> {
                     whole.size_bytes = within_limit(u64::from(offset) + u64::from(field.size_bytes))?;
                     whole.align_bytes = whole.align_bytes.max(field.align_bytes);
                     whole.holds_references |= field.holds_references;
+                    whole.is_comparable &= field.is_comparable;
                     whole.depth = whole.depth.max(field.depth + 1);
                 }
                 whole.size_bytes = whole.size_bytes.next_multiple_of(whole.align_bytes);

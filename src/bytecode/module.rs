@@ -1,6 +1,9 @@
 //! A module as it is stored: tables that refer to each other by index.
 
-use super::{ConstantId, FunctionId, GlobalId, Index, Instruction, Label, Operand, Reg, Table, TypeId, Types, Value};
+use super::{
+    ClassId, ConstantId, FunctionId, GlobalId, Index, Instruction, Label, Operand, Reg, Table, Type, TypeId, Types,
+    Value,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +16,23 @@ pub struct Module {
     pub globals: Table<GlobalId, Global>,
     pub functions: Table<FunctionId, Function>,
     pub source_files: Vec<String>,
+    pub classes: Table<ClassId, Class>,
+}
+
+/// A dynamic type of an `any`. The `any` holds a pointer itself, and any other value by the address of a copy.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Class {
+    /// Any text. It is only shown, and need not be unique.
+    pub name: String,
+    pub ty: TypeId,
+    pub methods: Vec<Method>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Method {
+    pub name: String,
+    /// Its first parameter is the pointer that the `any` holds.
+    pub function: FunctionId,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +60,7 @@ pub struct Function {
     pub code: Table<Label, Instruction>,
     /// An index into [`Module::source_files`].
     pub source_file: u32,
+    /// Line 0 marks glue, which backtraces leave out.
     pub source_lines: Table<Label, u32>,
 }
 
@@ -77,6 +98,13 @@ impl Function {
             Instruction::Call { callee, .. } => Some(callee),
             _ => None,
         })
+    }
+
+    /// The type of the first parameter, if binding that leaves a function of the type `bound`.
+    pub fn environment(&self, bound: &Type) -> Option<TypeId> {
+        let Type::Function { parameters, results } = bound else { return None };
+        let mut own = self.parameters().map(|(_, parameter)| parameter.ty);
+        own.next().filter(|_| own.eq(parameters.iter().copied()) && self.results == *results)
     }
 
     pub fn is_parameter(&self, reg: Reg) -> bool {

@@ -1,7 +1,7 @@
 //! The type table. A type appears in it once, so two types are the same exactly when their ids are.
 //!
-//! Structs are told apart by name, and are the only types that may refer to later entries. So every recursive type
-//! passes through a struct, and spelling a type always ends.
+//! Structs are told apart by name, and other types by the ids of their parts. An entry may refer to any entry, itself
+//! included; only what a value contains must be finite.
 
 use super::{Table, TypeId};
 use crate::num::{FloatType, IntType, NumberType};
@@ -24,6 +24,18 @@ pub enum Type {
     Struct {
         name: String,
         fields: Vec<StructField>,
+    },
+    /// Nil, or a function bound to the pointer that is its first argument.
+    Function {
+        parameters: Vec<TypeId>,
+        results: Vec<TypeId>,
+    },
+    /// Nil, or a value with its class.
+    Any,
+    /// Nil, or a reference to entries that keep the order of their insertion.
+    Map {
+        key: TypeId,
+        value: TypeId,
     },
 }
 
@@ -93,27 +105,31 @@ impl Type {
         }
     }
 
+    /// Every type that this one names.
+    pub fn parts(&self) -> Vec<TypeId> {
+        match self {
+            Self::Struct { fields, .. } => fields.iter().map(|field| field.ty).collect(),
+            Self::Function { parameters, results } => [&parameters[..], results].concat(),
+            Self::Map { key, value } => vec![*key, *value],
+            _ => self.element().into_iter().collect(),
+        }
+    }
+
+    pub fn is_pointer(&self) -> bool {
+        matches!(self, Self::Pointer(_))
+    }
+
+    /// Whether its zero is called nil.
+    pub fn has_nil(&self) -> bool {
+        matches!(self, Self::Pointer(_) | Self::Slice(_) | Self::Function { .. } | Self::Any | Self::Map { .. })
+    }
+
     pub fn is_aggregate(&self) -> bool {
         matches!(self, Self::Array { .. } | Self::Struct { .. })
     }
 
     /// Whether the value's first word is an address that the collector must follow.
     pub fn is_reference(&self) -> bool {
-        matches!(self, Self::String | Self::Pointer(_) | Self::Slice(_)) || self.is_big()
-    }
-}
-
-impl Types {
-    /// The type as the text form writes it.
-    pub fn spell(&self, ty: TypeId) -> String {
-        match &self[ty] {
-            Type::Bool => "bool".into(),
-            Type::Number(number) => number.to_string(),
-            Type::String => "string".into(),
-            Type::Pointer(element) => format!("*{}", self.spell(*element)),
-            Type::Slice(element) => format!("[]{}", self.spell(*element)),
-            Type::Array { element, length } => format!("[{length}]{}", self.spell(*element)),
-            Type::Struct { name, .. } => super::text::spell_name(name).into(),
-        }
+        *self == Self::String || self.has_nil() || self.is_big()
     }
 }

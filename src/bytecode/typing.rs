@@ -4,7 +4,7 @@
 //! their types, and the disassembler finds the constants whose type it must spell out.
 
 use super::*;
-use crate::num::NumberType;
+use crate::num::{IntType, NumberType};
 
 /// Where the types of a function's operands come from.
 pub trait Operands {
@@ -59,11 +59,18 @@ const BIGINT: Kind = Kind("a bigint", Type::is_bigint);
 const BIGFLOAT: Kind = Kind("a bigfloat", |ty| *ty == Type::Number(NumberType::BigFloat));
 const BITS: Kind = Kind("an integer or a bool", |ty| INTEGER.1(ty) || *ty == Type::Bool);
 const ORDERED: Kind = Kind("a number or a string", |ty| matches!(ty, Type::Number(_) | Type::String));
-const COMPARABLE: Kind = Kind("anything but an array or a struct", |ty| !ty.is_aggregate());
 const PRINTABLE: Kind = Kind("a bool, a number or a string", |ty| *ty == Type::Bool || ORDERED.1(ty));
-const POINTER: Kind = Kind("a pointer", |ty| matches!(ty, Type::Pointer(_)));
+const POINTER: Kind = Kind("a pointer", Type::is_pointer);
 const SLICE: Kind = Kind("a slice", |ty| matches!(ty, Type::Slice(_)));
 const SEQUENCE: Kind = Kind("a slice or a string", |ty| matches!(ty, Type::Slice(_) | Type::String));
+const MAP: Kind = Kind("a map", |ty| matches!(ty, Type::Map { .. }));
+const COLLECTION: Kind = Kind("a slice or a map", |ty| SLICE.1(ty) || MAP.1(ty));
+const MEASURABLE: Kind = Kind("a slice, a string or a map", |ty| SEQUENCE.1(ty) || MAP.1(ty));
+const FUNCTION: Kind = Kind("a function", |ty| matches!(ty, Type::Function { .. }));
+const ACTION: Kind = Kind("func()", |ty| *ty == Type::Function { parameters: Vec::new(), results: Vec::new() });
+const BOXED: Kind = Kind("any", |ty| *ty == Type::Any);
+const U64: Kind = Kind("u64", |ty| ty.as_int() == IntType::new(64, false));
+const CURSOR: Kind = Kind("u192", |ty| ty.as_int() == IntType::new(192, false));
 const STRING_OR_NUMBER: Kind = Kind("a string or the number of one", |ty| *ty == Type::String || WORD.1(ty));
 
 type Checked<T = TypeId> = Result<T, TypeError>;
@@ -96,6 +103,9 @@ impl Rules<'_> {
                     | (Type::Bool, Type::Number(NumberType::Int(_)))
                     | (Type::String, Type::Slice(TypeId::U8))
                     | (Type::Slice(TypeId::U8), Type::String) => {}
+                    (&Type::Slice(element), &Type::Pointer(array)) if matches!(types[array], Type::Array { element: wanted, .. } if wanted == element) =>
+                        {}
+                    (from, to) if from.has_nil() && !BOXED.1(from) && U64.1(to) => {}
                     _ => return fail(src, format!("cannot convert {} to {}", types.spell(from), types.spell(to))),
                 }
             }
@@ -166,12 +176,15 @@ impl Rules<'_> {
             I::Call { ref results, callee, ref arguments } => {
                 let callee = &self.module.functions[callee];
                 let name = &callee.name;
-                let parameters: Vec<_> = callee.parameters().map(|(_, parameter)| parameter.ty).collect();
-                self.list(arguments, &parameters, || format!("`{name}` takes"))?;
+                let parameters = callee.registers.values().take(callee.parameter_count as usize).map(|it| &it.ty);
+                self.list(arguments, parameters, || format!("`{name}` takes"))?;
                 self.list(results, &callee.results, || format!("`{name}` returns"))?;
             }
             I::Return { ref values } => self.list(values, self.results, || "this function returns".into())?,
-            I::Panic { message } => self.exactly(message, TypeId::STRING)?,
+            I::Panic { message, trace } => {
+                self.exactly(message, TypeId::STRING)?;
+                trace.map_or(Ok(()), |trace| self.trace(trace))?;
+            }
             I::Exit { status } => self.words([status])?,
             I::Load { dst, ref place } => {
                 let (ty, _) = self.place(place)?;
@@ -188,12 +201,12 @@ impl Rules<'_> {
             },
             I::New { dst } => drop(self.kind(dst, POINTER)?),
             I::Make { dst, length, capacity } => {
-                self.kind(dst, SLICE)?;
+                self.kind(dst, if capacity.is_some() { SLICE } else { COLLECTION })?;
                 self.words([length].into_iter().chain(capacity))?;
             }
             I::Measure { op, dst, src } => {
                 self.exactly(dst, TypeId::I64)?;
-                self.kind(src, if op == MeasureOp::Length { SEQUENCE } else { SLICE })?;
+                self.kind(src, if op == MeasureOp::Length { MEASURABLE } else { SLICE })?;
             }
             I::Slice { dst, src, low, high, max } => {
                 self.words([low, high].into_iter().chain(max))?;
@@ -209,10 +222,14 @@ impl Rules<'_> {
                 let slice = self.same(&[dst.into(), src], SLICE)?;
                 self.exactly(element, types[slice].element().expect("a slice has elements"))?;
             }
-            I::Join { dst, lhs, rhs } => drop(self.same(&[dst.into(), lhs, rhs], SEQUENCE)?),
+            I::Join { dst, lhs, rhs } => {
+                let ty = self.same(&[dst.into(), lhs], SEQUENCE)?;
+                self.elements_for(rhs, ty)?;
+            }
             I::Copy { count, to, from } => {
                 self.exactly(count, TypeId::I64)?;
-                self.same(&[to, from], SLICE)?;
+                let ty = self.kind(to, SLICE)?;
+                self.elements_for(from, ty)?;
             }
             I::Format { dst, src, radix } => {
                 self.exactly(dst, TypeId::STRING)?;
@@ -276,8 +293,81 @@ impl Rules<'_> {
             I::Flags { dst } => self.exactly(dst, TypeId::I64)?,
             I::ClearFlags {} => {}
             I::Seed { seed } => self.words([seed])?,
+            I::Closure { dst, callee, environment } => {
+                let (ty, callee) = (self.kind(dst, FUNCTION)?, &self.module.functions[callee]);
+                let Some(pointer) = callee.environment(&types[ty]).filter(|&it| types[it].is_pointer()) else {
+                    let (name, ty) = (&callee.name, types.spell(ty));
+                    return fail(dst, format!("`{name}` must take a pointer, and otherwise be a {ty}"));
+                };
+                self.exactly(environment, pointer)?;
+            }
+            I::Invoke { ref results, function, ref arguments } => {
+                let ty = self.kind(function, FUNCTION)?;
+                let Type::Function { parameters, results: returned } = &types[ty] else { unreachable!("it is one") };
+                self.list(arguments, parameters, || format!("a {} takes", types.spell(ty)))?;
+                self.list(results, returned, || format!("a {} returns", types.spell(ty)))?;
+            }
+            I::Try { panicked, function } => {
+                self.exactly(panicked, TypeId::BOOL)?;
+                self.kind(function, ACTION)?;
+            }
+            I::Caught { op: CaughtOp::Message, dst } => self.exactly(dst, TypeId::STRING)?,
+            I::Caught { op: CaughtOp::Trace, dst } => self.trace(dst.into())?,
+            I::Wrap { dst, class, src } => self.boxed(dst.into(), src, self.module.classes[class].ty)?,
+            I::Is { dst, src, .. } => self.boxed(src, dst.into(), TypeId::BOOL)?,
+            I::Unbox { dst, class, src } => self.boxed(src, dst.into(), self.module.classes[class].ty)?,
+            I::ClassName { dst, src } => self.boxed(src, dst.into(), TypeId::STRING)?,
+            I::Method { name: name @ Operand::Register(_), .. } => {
+                return fail(name, "a method's name must be a constant".into());
+            }
+            I::Method { dst, src, name } => {
+                self.kind(dst, FUNCTION)?;
+                self.boxed(src, name, TypeId::STRING)?;
+            }
+            I::Lookup { dst, found, map, key } => {
+                self.entry(map, key, Some(dst.into()))?;
+                self.exactly(found, TypeId::BOOL)?;
+            }
+            I::Put { map, key, value } => self.entry(map, key, Some(value))?,
+            I::Delete { map, key } => self.entry(map, key, None)?,
+            I::Clear { src } => drop(self.kind(src, COLLECTION)?),
+            I::Next { more, key, value, after, map, cursor } => {
+                self.exactly(more, TypeId::BOOL)?;
+                self.entry(map, key.into(), Some(value.into()))?;
+                self.same(&[after.into(), cursor], CURSOR)?;
+            }
         }
         Ok(())
+    }
+
+    /// One operand is an `any`, and the other a `ty`.
+    fn boxed(&mut self, any: Operand, other: Operand, ty: TypeId) -> Checked<()> {
+        self.kind(any, BOXED)?;
+        self.exactly(other, ty)
+    }
+
+    fn entry(&mut self, map: Operand, key: Operand, value: Option<Operand>) -> Checked<()> {
+        let ty = self.kind(map, MAP)?;
+        let Type::Map { key: key_type, value: value_type } = self.module.types[ty] else { unreachable!("it is one") };
+        self.exactly(key, key_type)?;
+        value.map_or(Ok(()), |value| self.exactly(value, value_type))
+    }
+
+    fn trace(&mut self, trace: Operand) -> Checked<()> {
+        let (types, ty) = (&self.module.types, self.kind(trace, ANY)?);
+        match types[ty] {
+            Type::Slice(word) if U64.1(&types[word]) => Ok(()),
+            _ => self.mismatch(trace, "[]u64", ty),
+        }
+    }
+
+    /// What may be appended or copied to a `sequence`: another of its type, or to a `[]u8` a string.
+    fn elements_for(&mut self, source: Operand, sequence: TypeId) -> Checked<()> {
+        let takes_string = self.module.types[sequence] == Type::Slice(TypeId::U8);
+        if takes_string && self.settle(source, Hint::Type(TypeId::STRING), ANY)? == TypeId::STRING {
+            return Ok(());
+        }
+        self.exactly(source, sequence)
     }
 
     fn arithmetic(&mut self, op: ArithmeticOp, dst: Reg, lhs: Operand, rhs: Operand) -> Checked<()> {
@@ -329,11 +419,13 @@ impl Rules<'_> {
     }
 
     fn comparison(&mut self, op: Condition, lhs: Operand, rhs: Operand) -> Checked<()> {
-        let ty =
-            self.mixed(&[lhs, rhs], if matches!(op, Condition::Eq | Condition::Ne) { COMPARABLE } else { ORDERED })?;
+        let ty = self.mixed(&[lhs, rhs], if matches!(op, Condition::Eq | Condition::Ne) { ANY } else { ORDERED })?;
         match (&self.module.types[ty], lhs, rhs) {
             (Type::Slice(_), Operand::Register(_), Operand::Register(_)) => {
                 fail(rhs, "a slice compares only with nil".into())
+            }
+            (Type::Map { .. } | Type::Function { .. }, Operand::Register(_), Operand::Register(_)) => {
+                fail(rhs, "a map or a function compares only with nil".into())
             }
             _ => Ok(()),
         }
@@ -395,12 +487,13 @@ impl Rules<'_> {
         self.kind(*typed.or(literal).unwrap_or(&operands[0]), kind)
     }
 
-    fn list<T: Into<Operand> + Copy>(
+    fn list<'t, T: Into<Operand> + Copy>(
         &mut self,
         found: &[T],
-        wanted: &[TypeId],
+        wanted: impl IntoIterator<Item = &'t TypeId, IntoIter: ExactSizeIterator>,
         owner: impl Fn() -> String,
     ) -> Checked<()> {
+        let wanted = wanted.into_iter();
         if found.len() != wanted.len() {
             let plural = if wanted.len() == 1 { "" } else { "s" };
             return refuse(format!("{} {} value{plural}, not {}", owner(), wanted.len(), found.len()));

@@ -2,6 +2,7 @@
 //!
 //! - every index is within its table, and every name is printable and unique in its scope;
 //! - types are distinct, of finite size, and within the limits;
+//! - what is compared or hashed is comparable, and a method takes the pointer that an `any` of its class holds;
 //! - constants and initial values fit their types;
 //! - every instruction is well typed, so no reference can be forged or taken to a register;
 //! - control cannot leave a function but by returning, panicking or exiting.
@@ -12,7 +13,7 @@ use super::layout::{self, Layout, Layouts};
 use super::typing::{self, Hint, Operands};
 use super::*;
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 /// A module that has passed [`verify`], with the layout of its types.
 #[derive(Debug)]
@@ -36,6 +37,7 @@ pub enum Part {
     Constant(ConstantId),
     Global(GlobalId),
     Function(FunctionId),
+    Class(ClassId),
     Instruction(FunctionId, Label),
 }
 
@@ -46,6 +48,7 @@ impl Part {
             Part::Constant(id) => format!("constant {}: ", id.0),
             Part::Global(id) => format!("global {:?}: ", module.globals[id].name),
             Part::Function(id) => format!("function {:?}: ", module.functions[id].name),
+            Part::Class(id) => format!("class {:?}: ", module.classes[id].name),
             Part::Instruction(id, label) => {
                 format!("function {:?}, instruction {}: ", module.functions[id].name, label.0)
             }
@@ -86,21 +89,16 @@ impl<'a> Names<'a> {
 fn check_types(types: &Types) -> Result<Layouts, (TypeId, String)> {
     let predeclared = types.values().take(Type::PREDECLARED.len()).eq(&Type::PREDECLARED);
     require(predeclared, "the predeclared types are missing").map_err(|cause| (TypeId(0), cause))?;
-    let (mut seen, mut struct_names) = (HashSet::new(), Names::default());
-    let mut spelling_depths = Table::<TypeId, u32>::default();
+    let (mut seen, mut struct_names) = (HashSet::default(), Names::default());
     for (id, ty) in types.iter() {
         let mut check = || {
             if let Type::Struct { name, fields } = ty {
                 struct_names.add(name)?;
                 let mut field_names = Names::default();
                 fields.iter().try_for_each(|field| field_names.add(&field.name))?;
-                require(fields.iter().all(|field| types.contains(field.ty)), "a field's type does not exist")?;
             }
-            require(ty.element().is_none_or(|element| element < id), "its element type must come before it")?;
-            require(seen.insert(ty), "it repeats an earlier type")?;
-            let depth = ty.element().map_or(0, |element| spelling_depths[element] + 1);
-            spelling_depths.push(depth);
-            layout::check_depth(depth)
+            require(ty.parts().into_iter().all(|part| types.contains(part)), "it uses a type that does not exist")?;
+            require(seen.insert(ty), "it repeats an earlier type")
         };
         check().map_err(|cause| (id, cause))?;
     }
@@ -109,6 +107,9 @@ fn check_types(types: &Types) -> Result<Layouts, (TypeId, String)> {
 
 impl Verified {
     fn check(&self) -> Result<(), (Part, String)> {
+        for (id, ty) in self.types.iter() {
+            self.check_parts(ty).map_err(|cause| (Part::Type(id), cause))?;
+        }
         let mut constant_bytes = 0;
         for (id, constant) in self.constants.iter() {
             self.check_constant(constant, &mut constant_bytes).map_err(|cause| (Part::Constant(id), cause))?;
@@ -125,6 +126,9 @@ impl Verified {
             let checked = symbols.add(&function.name).and_then(|()| self.check_declarations(function, &data_names));
             checked.map_err(|cause| (Part::Function(id), cause))?;
         }
+        for (id, class) in self.classes.iter() {
+            self.check_class(class).map_err(|cause| (Part::Class(id), cause))?;
+        }
         for (id, function) in self.functions.iter() {
             for (label, instruction) in function.code.iter() {
                 self.check_instruction(function, instruction).map_err(|cause| (Part::Instruction(id, label), cause))?;
@@ -137,6 +141,34 @@ impl Verified {
     fn register_bytes(&self, ty: TypeId) -> Result<u64, String> {
         require(self.types.contains(ty), "it uses a type that does not exist")?;
         Ok(u64::from(self.layout(ty).words()) * 8)
+    }
+
+    fn require_comparable(&self, ty: TypeId) -> Result<(), String> {
+        if self.layout(ty).is_comparable { Ok(()) } else { Err(format!("{} is not comparable", self.types.spell(ty))) }
+    }
+
+    fn check_parts(&self, ty: &Type) -> Result<(), String> {
+        match *ty {
+            Type::Map { key, .. } => self.require_comparable(key)?,
+            Type::Function { .. } => {}
+            _ => return Ok(()),
+        }
+        let bytes = ty.parts().into_iter().map(|part| self.register_bytes(part)).sum::<Result<u64, _>>()?;
+        require_at_most(bytes, limits::FRAME_BYTES, "its parts")
+    }
+
+    fn check_class(&self, class: &Class) -> Result<(), String> {
+        self.register_bytes(class.ty)?;
+        let receiver = if self.types[class.ty].is_pointer() { &self.types[class.ty] } else { &Type::Pointer(class.ty) };
+        for Method { name, function } in &class.methods {
+            require(self.functions.contains(*function), "a method's function does not exist")?;
+            if self.functions[*function].parameters().next().is_none_or(|(_, first)| self.types[first.ty] != *receiver)
+            {
+                let pointee = self.types.spell(receiver.element().expect("a pointer has one"));
+                return Err(format!("the first parameter of the method {name:?} must be a *{pointee}"));
+            }
+        }
+        Ok(())
     }
 
     fn check_constant(&self, constant: &Constant, total_bytes: &mut u64) -> Result<(), String> {
@@ -193,12 +225,21 @@ impl Verified {
         instruction.for_each_field(|field| match field {
             Field::Target(&label) => in_bounds &= function.code.contains(label),
             Field::Callee(&callee) => in_bounds &= self.functions.contains(callee),
+            Field::Class(&class) => in_bounds &= self.classes.contains(class),
             Field::At(&Place { root: Root::Global(global), .. }) => in_bounds &= self.globals.contains(global),
             _ => {}
         });
         require(in_bounds, "an operand refers to something that does not exist")?;
         typing::check(instruction, self, &function.results, &mut Declared(self, function))
-            .map_err(|error| error.message)
+            .map_err(|error| error.message)?;
+        // The typing rules know no layouts, and without them this would take a walk over the whole type.
+        match *instruction {
+            Instruction::Compare { lhs, .. } | Instruction::Branch { lhs, .. } => {
+                let ty = self.type_of(function, lhs);
+                if self.types[ty].is_aggregate() { self.require_comparable(ty) } else { Ok(()) }
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn layout(&self, ty: TypeId) -> &Layout {

@@ -132,6 +132,7 @@ impl Lowering<'_> {
                 }
             }
             I::BranchOn { op, condition, target } => self.branch_on(op, condition, target),
+            I::Call { callee, .. } if site.module().functions[callee].is_external() => return Err(NoShortcut),
             I::Call { ref results, callee, ref arguments } => self.call(results, callee, arguments),
             I::Return { ref values } => self.return_values(values),
 
@@ -171,7 +172,21 @@ impl Lowering<'_> {
             | I::FormatReal { .. }
             | I::Flags { .. }
             | I::ClearFlags {}
-            | I::Seed { .. } => return Err(NoShortcut),
+            | I::Seed { .. }
+            | I::Closure { .. }
+            | I::Invoke { .. }
+            | I::Try { .. }
+            | I::Caught { .. }
+            | I::Wrap { .. }
+            | I::Is { .. }
+            | I::Unbox { .. }
+            | I::ClassName { .. }
+            | I::Method { .. }
+            | I::Lookup { .. }
+            | I::Put { .. }
+            | I::Delete { .. }
+            | I::Clear { .. }
+            | I::Next { .. } => return Err(NoShortcut),
         }
         Ok(())
     }

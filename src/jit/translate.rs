@@ -289,6 +289,7 @@ impl<'a> Translator<'a> {
                 let condition = self.read_word(condition);
                 self.branch(condition, op == Truth::True, target);
             }
+            I::Call { callee, .. } if site.module().functions[callee].is_external() => return Err(NotInline),
             I::Call { ref results, callee, ref arguments } if self.should_inline(callee) => {
                 self.inline_call(results, callee, arguments)
             }
@@ -328,7 +329,21 @@ impl<'a> Translator<'a> {
             | I::FormatReal { .. }
             | I::Flags { .. }
             | I::ClearFlags {}
-            | I::Seed { .. } => return Err(NotInline),
+            | I::Seed { .. }
+            | I::Closure { .. }
+            | I::Invoke { .. }
+            | I::Try { .. }
+            | I::Caught { .. }
+            | I::Wrap { .. }
+            | I::Is { .. }
+            | I::Unbox { .. }
+            | I::ClassName { .. }
+            | I::Method { .. }
+            | I::Lookup { .. }
+            | I::Put { .. }
+            | I::Delete { .. }
+            | I::Clear { .. }
+            | I::Next { .. } => return Err(NotInline),
         }
         Ok(())
     }

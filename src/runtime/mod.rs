@@ -7,6 +7,7 @@ mod fault;
 mod frame;
 mod heap;
 mod image;
+pub mod library;
 mod memory;
 pub mod random;
 mod roots;

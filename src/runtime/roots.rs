@@ -8,7 +8,8 @@ use std::sync::Arc;
 pub fn allocates(module: &Module, function: &Function, instruction: &Instruction) -> bool {
     use Instruction::*;
     match *instruction {
-        Move { .. } | Select { .. } | Load { .. } | Address { .. } | Slice { .. } | Call { .. } => false,
+        Move { .. } | Select { .. } | Load { .. } | Address { .. } | Slice { .. } => false,
+        Call { callee, .. } if !module.functions[callee].is_external() => false,
         // Whatever else writes a reference has made what it refers to.
         _ => {
             let mut writes_reference = false;
@@ -24,8 +25,7 @@ pub fn may_collect(module: &Module) -> Table<FunctionId, bool> {
     let mut pending = Vec::new();
     for (id, function) in module.functions.iter() {
         function.callees().for_each(|callee| callers[callee].push(id));
-        if function.is_external() || function.code.values().any(|instruction| allocates(module, function, instruction))
-        {
+        if function.code.values().any(|instruction| allocates(module, function, instruction)) {
             pending.push(id);
         }
     }
@@ -65,7 +65,9 @@ impl Roots {
             };
             match instruction {
                 // The callee answers for its own arguments.
-                Instruction::Call { .. } => instruction.for_each_def(|reg| live.remove(reg)),
+                &Instruction::Call { callee, .. } if !module.functions[callee].is_external() => {
+                    instruction.for_each_def(|reg| live.remove(reg))
+                }
                 _ => live.step_back(instruction),
             }
             let here = live.intersection(&references);

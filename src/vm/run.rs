@@ -3,7 +3,7 @@
 use super::tiering::Tiering;
 use super::{Engine, Options, Program};
 use crate::bytecode::FunctionId;
-use crate::runtime::{Address, Console, Image, Stop, Task, TaskOptions};
+use crate::runtime::{Address, Console, Image, Stop, Task, TaskOptions, library};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
@@ -70,6 +70,9 @@ pub enum StartError {
     /// It declares a function that it does not define.
     #[error("the module needs the function `{0}`, which nothing provides")]
     Undefined(String),
+    /// It declares a function of the built-in library with another signature than this one.
+    #[error("the built-in function `{0}` must be declared as a {1}")]
+    Signature(String, String),
     /// The system refused the memory or the thread.
     #[error("there is not enough memory for the program's stack and globals")]
     OutOfMemory,
@@ -102,10 +105,13 @@ impl Program {
         if functions[main].parameter_count > 0 || !functions[main].results.is_empty() {
             return Err(StartError::MainSignature);
         }
-        match functions.values().find(|function| function.is_external()) {
-            Some(needed) => Err(StartError::Undefined(needed.name.clone())),
-            None => Ok(main),
+        for needed in functions.values().filter(|function| function.is_external()) {
+            let builtin = library::find(&needed.name).ok_or_else(|| StartError::Undefined(needed.name.clone()))?;
+            if !builtin.is_declared_by(&self.module, needed) {
+                return Err(StartError::Signature(needed.name.clone(), builtin.signature()));
+            }
         }
+        Ok(main)
     }
 
     fn run_on_new_stack(&self, main: FunctionId, options: &Options, console: Console) -> Result<Run, StartError> {

@@ -141,7 +141,7 @@ fn nesting_past_the_limit_is_refused() {
     };
     let reversed: String = chain("struct { x T }").lines().rev().map(|line| format!("{line}\n")).collect();
     let spelled = format!("var x {}u8", "*".repeat(100_000));
-    for source in [chain("[]T"), chain("struct { x T }"), reversed, spelled] {
+    for source in [chain("[1]T"), chain("struct { x T }"), reversed, spelled] {
         let error = Program::assemble("deep", &format!("type T0 = u8\n{source}")).unwrap_err().to_string();
         assert!(error.contains("a type nests more than 100 levels deep"), "{error}");
     }

@@ -43,7 +43,7 @@ macro_rules! instructions {
             pub fn read<R, E>(mnemonic: &str, reader: &mut R) -> Result<Option<Self>, E>
             where
                 R: Reads<Def, E> + Reads<Defs, E> + Reads<Use, E> + Reads<Uses, E> + Reads<Optional, E>,
-                R: Reads<Target, E> + Reads<Callee, E> + Reads<At, E>,
+                R: Reads<Target, E> + Reads<Callee, E> + Reads<At, E> + Reads<Class, E>,
             {
                 $(if let Some(_operator) = operator_in(mnemonic, $mnemonic)
                     $(&& let Some($op) = $family::from_name(_operator))?

@@ -22,7 +22,8 @@ pub use roles::{Field, FieldMut, Reads};
 instructions! {
     /// `dst = src`.
     Move "mov" { dst: Def, src: Use }
-    /// `dst = fit(src)` between numbers. Also from a bool to an integer, and between a string and a `[]u8`.
+    /// `dst = fit(src)` between numbers. Also from a bool to an integer, between a string and a `[]u8`, from a
+    /// slice to a pointer to an array, and from a reference to the `u64` that identifies it.
     Convert "convert" { dst: Def, src: Use }
     /// `dst` gets the encoding of `src`, a number of the same width.
     Bitcast "bitcast" { dst: Def, src: Use }
@@ -68,8 +69,8 @@ instructions! {
     Call "call" { results: Defs, callee: Callee, arguments: Uses }
     /// Returns the values.
     Return "ret" { values: Uses }
-    /// Panics with a string.
-    Panic "panic" { message: Use }
+    /// Panics with a string. With a trace from `caught.trace`, the backtrace is that of the panic that was caught.
+    Panic "panic" { message: Use, trace: Optional }
     /// Ends the program with a status.
     Exit "exit" { status: Use }
 
@@ -81,17 +82,17 @@ instructions! {
     Address "addr" { dst: Def, place: At }
     /// Points `dst` to a fresh zero value.
     New "new" { dst: Def }
-    /// `dst` is a fresh slice of zeros.
+    /// `dst` is a fresh slice of zeros, or an empty map for which `length` is a hint.
     Make "make" { dst: Def, length: Use, capacity: Optional }
-    /// The length of a string, or the length or capacity of a slice.
+    /// The length of a string or a map, or the length or capacity of a slice.
     Measure "{}" (op: MeasureOp) { dst: Def, src: Use }
     /// `dst = src[low:high:max]`, of a slice, a string or a pointer to an array.
     Slice "slice" { dst: Def, src: Use, low: Use, high: Use, max: Optional }
     /// `dst = append(src, element)`.
     Append "append" { dst: Def, src: Use, element: Use }
-    /// `dst = lhs + rhs` on strings, and `append(lhs, rhs...)` on slices.
+    /// `dst = lhs + rhs` on strings, and `append(lhs, rhs...)` on slices. A string may follow a `[]u8`.
     Join "cat" { dst: Def, lhs: Use, rhs: Use }
-    /// `count = copy(to, from)`.
+    /// `count = copy(to, from)`. A `[]u8` may take from a string.
     Copy "copy" { count: Def, to: Use, from: Use }
 
     /// `dst` is the text of a bool, a number or a string. An integer may have a radix.
@@ -129,6 +130,38 @@ instructions! {
     ClearFlags "clearflags" {}
     /// Restarts the stream that stochastic rounding draws from.
     Seed "seed" { seed: Use }
+
+    /// `dst` is `callee` with its first parameter bound to the pointer `environment`.
+    Closure "closure" { dst: Def, callee: Callee, environment: Use }
+    /// `results = function(arguments)`.
+    Invoke "invoke" { results: Defs, function: Use, arguments: Uses }
+    /// Invokes a `func()`, and catches its panic.
+    Try "try" { panicked: Def, function: Use }
+    /// The message or the backtrace of the panic that `try` last caught.
+    Caught "caught.{}" (op: CaughtOp) { dst: Def }
+
+    /// `dst` is an `any` that holds `src` as a `class`.
+    Wrap "box" { dst: Def, class: Class, src: Use }
+    /// Whether the `any` holds a `class`.
+    Is "is" { dst: Def, class: Class, src: Use }
+    /// `dst` is what the `any` holds, which must be a `class`.
+    Unbox "unbox" { dst: Def, class: Class, src: Use }
+    /// The name of the class that the `any` holds, or "nil".
+    ClassName "classname" { dst: Def, src: Use }
+    /// The method of the `any` with this constant name and the type of `dst`, bound to it, or nil.
+    Method "method" { dst: Def, src: Use, name: Use }
+
+    /// `dst, found = map[key]`.
+    Lookup "lookup" { dst: Def, found: Def, map: Use, key: Use }
+    /// `map[key] = value`.
+    Put "put" { map: Use, key: Use, value: Use }
+    /// `delete(map, key)`.
+    Delete "delete" { map: Use, key: Use }
+    /// Empties a map, or zeroes the elements of a slice.
+    Clear "clear" { src: Use }
+    /// The entry at `cursor`, which is a `u192` that starts as 0, and the cursor `after` it. At the end `more` is
+    /// false, and the key and the value are zero.
+    Next "next" { more: Def, key: Def, value: Def, after: Def, map: Use, cursor: Use }
 }
 
 operators! {
@@ -198,6 +231,7 @@ operators! {
     }
     Condition { Eq "eq", Ne "ne", Lt "lt", Le "le", Gt "gt", Ge "ge", }
     Truth { True "t", False "f", }
+    CaughtOp { Message "message", Trace "trace", }
     MeasureOp { Length "len", Capacity "cap", }
     OutputOp {
         /// An integer and a newline.

@@ -1,7 +1,7 @@
 //! The roles that the instruction table gives to operands.
 
 use super::Operand;
-use crate::bytecode::{FunctionId, Label, Place, Reg};
+use crate::bytecode::{ClassId, FunctionId, Label, Place, Reg};
 
 pub(super) type Def = Reg;
 pub(super) type Defs = Box<[Reg]>;
@@ -10,6 +10,7 @@ pub(super) type Uses = Box<[Operand]>;
 pub(super) type Optional = Option<Operand>;
 pub(super) type Target = Label;
 pub(super) type Callee = FunctionId;
+pub(super) type Class = ClassId;
 pub(super) type At = Place;
 
 macro_rules! fields {
@@ -26,7 +27,7 @@ macro_rules! fields {
     };
 }
 
-fields!(Def, Defs, Use, Uses, Optional, Target, Callee, At);
+fields!(Def, Defs, Use, Uses, Optional, Target, Callee, Class, At);
 
 /// A source of operands of one role, for [`Instruction::read`].
 pub trait Reads<Role, Error> {

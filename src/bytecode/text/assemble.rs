@@ -24,6 +24,7 @@ struct Items<'a> {
     strings: Vec<Cursor<'a>>,
     types: Vec<Cursor<'a>>,
     globals: Vec<Cursor<'a>>,
+    classes: Vec<Cursor<'a>>,
     functions: Vec<FunctionItem<'a>>,
 }
 
@@ -51,6 +52,7 @@ impl<'a> Items<'a> {
                 "const" => items.constants.push(cursor),
                 "type" => items.types.push(cursor),
                 "var" => items.globals.push(cursor),
+                "class" => items.classes.push(cursor),
                 "source" => source = Some(cursor),
                 "text" | "data" if cursor.at_line_end() => {}
                 _ if COUNT_NAMES.contains(&keyword) => items.counts.push(start),
@@ -59,8 +61,9 @@ impl<'a> Items<'a> {
                     return Err(first.span.error("an instruction must be inside a function, such as `main { ... }`"));
                 }
                 _ => {
-                    let keywords =
-                        ["text", "data", "const", "type", "var", "extern", "source"].iter().chain(&COUNT_NAMES);
+                    let keywords = ["text", "data", "const", "type", "var", "class", "extern", "source"]
+                        .iter()
+                        .chain(&COUNT_NAMES);
                     let message = super::diagnostic::unknown("declaration", first.text, keywords);
                     let hint =
                         if message.ends_with('?') { "" } else { "; a function needs `{` on the line of its name" };
@@ -94,6 +97,7 @@ impl<'a> Items<'a> {
             });
             bodies.push((id, item));
         }
+        self.classes.into_iter().try_for_each(|cursor| class(&mut scope, cursor))?;
         let mut most_registers = 0;
         for (id, item) in bodies {
             most_registers = most_registers.max(body::assemble(&mut scope, id, item.cursor, item.source.is_some())?);
@@ -131,17 +135,23 @@ fn constant<'a>(scope: &mut Scope<'a>, mut cursor: Cursor<'a>) -> Result<()> {
     cursor.end_line()
 }
 
-fn string<'a>(scope: &Scope<'a>, mut cursor: Cursor<'a>) -> Result<Vec<u8>> {
+fn string<'a>(scope: &Scope<'a>, cursor: &mut Cursor<'a>) -> Result<Vec<u8>> {
     let token = cursor.peek();
-    match scope.try_literal(&mut cursor)?.as_ref().map(|written| &*written.literal) {
-        Some(Literal::String(bytes)) => cursor.end_line().map(|()| bytes.clone()),
+    match scope.try_literal(cursor)?.as_ref().map(|written| &*written.literal) {
+        Some(Literal::String(bytes)) => Ok(bytes.clone()),
         _ => Err(token.unexpected("a string")),
     }
 }
 
+fn text<'a>(scope: &Scope<'a>, cursor: &mut Cursor<'a>) -> Result<String> {
+    let span = cursor.peek().span;
+    String::from_utf8(string(scope, cursor)?).map_err(|_| span.error("a name must be UTF-8"))
+}
+
 /// `source "filter.ap"`
-fn source_name<'a>(scope: &Scope<'a>, cursor: Cursor<'a>) -> Result<String> {
-    String::from_utf8(string(scope, cursor)?).map_err(|_| cursor.peek().span.error("a file name must be UTF-8"))
+fn source_name<'a>(scope: &Scope<'a>, mut cursor: Cursor<'a>) -> Result<String> {
+    let name = text(scope, &mut cursor)?;
+    cursor.end_line().map(|()| name)
 }
 
 /// `s0 = "text"`
@@ -150,7 +160,8 @@ fn strings<'a>(scope: &mut Scope<'a>, mut items: Vec<Cursor<'a>>) -> Result<()> 
     for (number, mut cursor) in items.into_iter().enumerate() {
         let name = cursor.advance();
         cursor.expect('=')?;
-        let bytes = string(scope, cursor)?;
+        let bytes = string(scope, &mut cursor)?;
+        cursor.end_line()?;
         define(&mut scope.symbols, name, Symbol::Literal(Literal::String(bytes.clone()).into()))?;
         if names::numbered('s', name.text) != Some(number as u32) {
             return Err(name.span.error(format!("s{number} is missing: strings are numbered from s0 without gaps")));
@@ -161,7 +172,7 @@ fn strings<'a>(scope: &mut Scope<'a>, mut items: Vec<Cursor<'a>>) -> Result<()> 
 }
 
 /// `type Sample = i24[Sat]` and `type Node = struct { next *Node }`. Struct names come first, then aliases in
-/// order, then fields, so that only an alias within an alias must be declared before it is used.
+/// order, then fields. An alias that is used above its declaration must spell a type that is new there.
 fn types<'a>(scope: &mut Scope<'a>, items: Vec<Cursor<'a>>) -> Result<()> {
     let (mut aliases, mut structs) = (Vec::new(), Vec::new());
     for mut cursor in items {
@@ -170,8 +181,7 @@ fn types<'a>(scope: &mut Scope<'a>, items: Vec<Cursor<'a>>) -> Result<()> {
             return Err(name.span.error(format!("`{}` is a built-in type", name.text)));
         }
         cursor.expect('=')?;
-        if cursor.peek().is_word("struct") {
-            cursor.advance();
+        if cursor.eat_word("struct") {
             let id = scope.module.types.push(Type::Struct { name: name.text.into(), fields: Vec::new() });
             scope.spans.insert(Part::Type(id), name.span);
             define(&mut scope.type_names, name, id)?;
@@ -180,9 +190,10 @@ fn types<'a>(scope: &mut Scope<'a>, items: Vec<Cursor<'a>>) -> Result<()> {
             aliases.push((name, cursor));
         }
     }
+    scope.later_aliases =
+        aliases.iter().map(|(name, _)| name.text).filter(|it| !scope.type_names.contains_key(it)).collect();
     for (name, mut cursor) in aliases {
-        let ty = scope.parse_type(&mut cursor)?;
-        define(&mut scope.type_names, name, ty)?;
+        scope.define_alias(name, &mut cursor)?;
         cursor.end_line()?;
     }
     for (id, name, mut cursor) in structs {
@@ -249,6 +260,24 @@ fn globals<'a>(scope: &mut Scope<'a>, items: Vec<Cursor<'a>>) -> Result<()> {
     Ok(())
 }
 
+/// `class point "main.Point" Point { "String" = show_point }`
+fn class<'a>(scope: &mut Scope<'a>, mut cursor: Cursor<'a>) -> Result<()> {
+    let identifier = cursor.name("a name")?;
+    let mut class = Class { name: text(scope, &mut cursor)?, ty: scope.parse_type(&mut cursor)?, methods: Vec::new() };
+    if cursor.eat('{') {
+        cursor.list('}', |cursor| {
+            let name = text(scope, cursor)?;
+            cursor.expect('=')?;
+            class.methods.push(Method { name, function: scope.function(cursor.name("a function's name")?)? });
+            Ok(())
+        })?;
+    }
+    let id = scope.module.classes.push(class);
+    scope.spans.insert(Part::Class(id), identifier.span);
+    define(&mut scope.classes, identifier, id)?;
+    cursor.end_line()
+}
+
 /// `main`, `square(x u8) u16` or `divide(a, b i64) (i64, i64)`
 fn signature<'a>(scope: &mut Scope<'a>, cursor: &mut Cursor<'a>) -> Result<FunctionId> {
     let name = cursor.name("a function's name")?;
@@ -257,11 +286,7 @@ fn signature<'a>(scope: &mut Scope<'a>, cursor: &mut Cursor<'a>) -> Result<Funct
         let parameters = typed_names(scope, cursor, ')')?;
         function.parameter_count = parameters.len() as u32;
         function.registers = parameters.into_iter().map(|(name, ty)| Register { name: name.text.into(), ty }).collect();
-        if cursor.eat('(') {
-            cursor.list(')', |cursor| scope.parse_type(cursor).map(|ty| function.results.push(ty)))?;
-        } else if !cursor.peek().is('{') && !cursor.at_line_end() {
-            function.results.push(scope.parse_type(cursor)?);
-        }
+        function.results = scope.parse_results(cursor, 0)?;
     }
     let id = scope.module.functions.push(function);
     scope.spans.insert(Part::Function(id), name.span);

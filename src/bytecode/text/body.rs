@@ -238,6 +238,16 @@ impl<'a> Body<'a, '_> {
         }
     }
 
+    /// A literal's type. Parentheses keep a function type from taking the next operand for its result.
+    fn annotation(&mut self) -> Result<TypeId> {
+        let is_parenthesized = self.cursor.eat('(');
+        let ty = self.scope.parse_type(&mut self.cursor)?;
+        if is_parenthesized {
+            self.cursor.expect(')')?;
+        }
+        Ok(ty)
+    }
+
     fn field(&mut self, ty: TypeId) -> Result<Step> {
         let name = self.cursor.name("a field's name")?;
         let types = &self.scope.module.types;
@@ -272,7 +282,7 @@ impl Reads<Operand, Error> for Body<'_, '_> {
         }
         let literal =
             self.scope.try_literal(&mut self.cursor)?.ok_or_else(|| self.not_a_register("a register or a value"))?;
-        let ty = if self.cursor.eat(':') { Some(self.scope.parse_type(&mut self.cursor)?) } else { None };
+        let ty = if self.cursor.eat(':') { Some(self.annotation()?) } else { None };
         let operand = Operand::Constant(ConstantId::new(self.pending.literals.len()));
         self.pending.literals.push((literal, ty));
         self.pending.spans.push((operand, self.cursor.since(first)));
@@ -329,17 +339,21 @@ impl Reads<Label, Error> for Body<'_, '_> {
 
 impl Reads<FunctionId, Error> for Body<'_, '_> {
     fn read(&mut self, _: &'static str) -> Result<FunctionId> {
+        self.cursor.eat(',');
         let name = self.cursor.name("a function's name")?;
-        match self.scope.symbols.get(name.text) {
-            Some(&Symbol::Function(callee)) => Ok(callee),
-            _ if self.registers.contains_key(name.text) || names::numbered('r', name.text).is_some() => {
-                Err(name.span.error("a call is written `call result = function(arguments)`"))
-            }
-            _ => {
-                let functions = self.scope.module.functions.values().map(|function| &function.name);
-                Err(name.span.error(unknown("function", name.text, functions)))
-            }
-        }
+        self.scope.function(name).map_err(|error| {
+            let is_register = self.registers.contains_key(name.text) || names::numbered('r', name.text).is_some();
+            let is_miswritten = is_register && self.pending.mnemonic == "call";
+            if is_miswritten { name.span.error("a call is written `call result = function(arguments)`") } else { error }
+        })
+    }
+}
+
+impl Reads<ClassId, Error> for Body<'_, '_> {
+    fn read(&mut self, field_name: &'static str) -> Result<ClassId> {
+        self.require_operand(field_name)?;
+        let (name, classes) = (self.cursor.name("a class")?, &self.scope.classes);
+        classes.get(name.text).copied().ok_or_else(|| name.span.error(unknown("class", name.text, classes.keys())))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Writes a module as text that assembles to the same program, source lines included.
 
+use super::aliases::Aliases;
 use super::literal::{spell_string, spell_value};
 use super::{COUNT_NAMES, count_registers, counts, spell_name};
 use crate::bytecode::typing::{self, Hint, Operands};
@@ -21,6 +22,12 @@ const LONGEST_INLINE_LITERAL: usize = 80;
 
 /// How each constant is written where it is used.
 type Literals = HashMap<ConstantId, String>;
+
+/// How the listing refers to what it may have had to name.
+struct Names<'a> {
+    literals: Literals,
+    types: Aliases<'a>,
+}
 
 fn write_long_literals(f: &mut Formatter, module: &Module) -> Result<Literals, fmt::Error> {
     let mut used: Vec<_> = module.globals.values().flat_map(|global| global.initial.iter().copied()).collect();
@@ -55,16 +62,18 @@ fn write_module(f: &mut Formatter, module: &Verified) -> fmt::Result {
     for (name, count) in COUNT_NAMES.iter().zip(counts(module, registers.max().unwrap_or(0))) {
         writeln!(f, "{name} = {count}")?;
     }
-    let literals = write_long_literals(f, module)?;
+    let names = Names { literals: write_long_literals(f, module)?, types: Aliases::new(types) };
     for ty in types.values() {
         if let Type::Struct { name, fields } = ty {
             writeln!(f, "\ntype {} = struct {{", spell_name(name))?;
             fields
                 .iter()
-                .try_for_each(|field| writeln!(f, "  {} {}", spell_name(&field.name), types.spell(field.ty)))?;
+                .try_for_each(|field| writeln!(f, "  {} {}", spell_name(&field.name), names.types.spell(field.ty)))?;
             writeln!(f, "}}")?;
         }
     }
+
+    module.classes.iter().try_for_each(|(id, class)| write_class(f, module, &names, id, class))?;
 
     writeln!(f, "\ntext")?;
     let mut source_file = None;
@@ -77,7 +86,7 @@ fn write_module(f: &mut Formatter, module: &Verified) -> fmt::Result {
             source_file = file;
             writeln!(f, "source {}", spell_string(name.as_bytes()))?;
         }
-        write_function(f, module, &literals, function)?;
+        write_function(f, module, &names, function)?;
     }
 
     if !module.strings.is_empty() || !module.globals.is_empty() {
@@ -86,12 +95,25 @@ fn write_module(f: &mut Formatter, module: &Verified) -> fmt::Result {
     for (number, string) in module.strings.iter().enumerate() {
         writeln!(f, "s{number} = {}", spell_string(string))?;
     }
-    module.globals.values().try_for_each(|global| write_global(f, module, &literals, global))
+    module.globals.values().try_for_each(|global| write_global(f, module, &names, global))?;
+    names.types.declare(f)
 }
 
-fn write_global(f: &mut Formatter, module: &Module, literals: &Literals, global: &Global) -> fmt::Result {
-    write!(f, "var {} {}", spell_name(&global.name), module.types.spell(global.ty))?;
-    let values: Vec<_> = global.initial.iter().map(|id| literals[id].as_str()).collect();
+fn write_class(f: &mut Formatter, module: &Module, names: &Names, id: ClassId, class: &Class) -> fmt::Result {
+    write!(f, "\nclass C{} {} {}", id.0, spell_string(class.name.as_bytes()), names.types.spell(class.ty))?;
+    if class.methods.is_empty() {
+        return writeln!(f);
+    }
+    writeln!(f, " {{")?;
+    for Method { name, function } in &class.methods {
+        writeln!(f, "  {} = {}", spell_string(name.as_bytes()), spell_name(&module.functions[*function].name))?;
+    }
+    writeln!(f, "}}")
+}
+
+fn write_global(f: &mut Formatter, module: &Module, names: &Names, global: &Global) -> fmt::Result {
+    write!(f, "var {} {}", spell_name(&global.name), names.types.spell(global.ty))?;
+    let values: Vec<_> = global.initial.iter().map(|id| names.literals[id].as_str()).collect();
     match &values[..] {
         [] => writeln!(f),
         [value] if !module.types[global.ty].is_aggregate() => writeln!(f, " = {value}"),
@@ -103,11 +125,11 @@ fn write_global(f: &mut Formatter, module: &Module, literals: &Literals, global:
     }
 }
 
-fn write_function(f: &mut Formatter, module: &Module, literals: &Literals, function: &Function) -> fmt::Result {
+fn write_function(f: &mut Formatter, module: &Module, names: &Names, function: &Function) -> fmt::Result {
     let declaration =
-        |register: &Register| format!("{} {}", spell_name(&register.name), module.types.spell(register.ty));
+        |register: &Register| format!("{} {}", spell_name(&register.name), names.types.spell(register.ty));
     let parameters = joined(function.parameters().map(|(_, register)| declaration(register)));
-    let results = joined(function.results.iter().map(|&ty| module.types.spell(ty)));
+    let results = joined(function.results.iter().map(|&ty| names.types.spell(ty)));
     let signature = match function.results.len() {
         0 if parameters.is_empty() => String::new(),
         0 => format!("({parameters})"),
@@ -126,7 +148,7 @@ fn write_function(f: &mut Formatter, module: &Module, literals: &Literals, funct
         if targets.contains(&label) {
             writeln!(f, "L{}:", label.0)?;
         }
-        let text = Speller::new(module, literals, function, instruction).instruction(instruction);
+        let text = Speller::new(module, names, function, instruction).instruction(instruction);
         writeln!(f, "  {text:<40} @{}", function.source_lines[label])?;
     }
     writeln!(f, "}}")
@@ -135,15 +157,15 @@ fn write_function(f: &mut Formatter, module: &Module, literals: &Literals, funct
 /// Spells one instruction.
 struct Speller<'a> {
     module: &'a Module,
-    literals: &'a Literals,
+    names: &'a Names<'a>,
     function: &'a Function,
     /// The constants to which the assembler would give another type, or none.
     annotated: BTreeSet<ConstantId>,
 }
 
 impl<'a> Speller<'a> {
-    fn new(module: &'a Module, literals: &'a Literals, function: &'a Function, instruction: &Instruction) -> Self {
-        let mut speller = Self { module, literals, function, annotated: BTreeSet::new() };
+    fn new(module: &'a Module, names: &'a Names<'a>, function: &'a Function, instruction: &Instruction) -> Self {
+        let mut speller = Self { module, names, function, annotated: BTreeSet::new() };
         // An annotation can change what is suggested for the other constants, so go on until none is added.
         loop {
             let before = speller.annotated.len();
@@ -157,7 +179,7 @@ impl<'a> Speller<'a> {
 
     fn instruction(&self, instruction: &Instruction) -> String {
         let mut text = format!("{:<7}", instruction.mnemonic());
-        let is_call = matches!(instruction, Instruction::Call { .. });
+        let is_call = matches!(instruction, Instruction::Call { .. } | Instruction::Invoke { .. });
         instruction.for_each_field(|field| {
             text += &match field {
                 Field::Def(&reg) => format!(" {}", self.operand(reg.into())),
@@ -171,6 +193,7 @@ impl<'a> Speller<'a> {
                 }
                 Field::Target(label) => format!(" L{}", label.0),
                 Field::Callee(&callee) => format!(" {}", spell_name(&self.module.functions[callee].name)),
+                Field::Class(class) => format!(" C{}", class.0),
                 Field::At(place) => format!(" {}", self.place(place)),
             }
         });
@@ -182,9 +205,10 @@ impl<'a> Speller<'a> {
             Operand::Register(reg) => return spell_name(&self.function.registers[reg].name).into(),
             Operand::Constant(id) => id,
         };
-        let (literal, ty) = (&self.literals[&id], self.module.constants[id].ty);
+        let (literal, ty) = (&self.names.literals[&id], self.module.constants[id].ty);
         if self.annotated.contains(&id) {
-            format!("{literal}:{}", self.module.types.spell(ty))
+            let ty = self.names.types.spell(ty);
+            if ty.contains("func(") { format!("{literal}:({ty})") } else { format!("{literal}:{ty}") }
         } else {
             literal.clone()
         }

@@ -161,6 +161,10 @@ impl<'a> Cursor<'a> {
         self.peek().is(punctuation) && self.advance().is(punctuation)
     }
 
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        self.peek().is_word(word) && self.advance().is_word(word)
+    }
+
     pub fn expect(&mut self, punctuation: char) -> Result<()> {
         if self.eat(punctuation) { Ok(()) } else { Err(self.peek().unexpected(&format!("`{punctuation}`"))) }
     }

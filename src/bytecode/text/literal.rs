@@ -52,7 +52,8 @@ impl Literal {
 
     pub fn value(&self, types: &Types, ty: TypeId) -> Result<Value> {
         let found = match (self, &types[ty]) {
-            (Self::Zero, _) | (Self::Nil, Type::Pointer(_) | Type::Slice(_)) => return Ok(Value::Zero),
+            (Self::Zero, _) => return Ok(Value::Zero),
+            (Self::Nil, ty) if ty.has_nil() => return Ok(Value::Zero),
             (Self::Bool(truth), Type::Bool) => return Ok(if *truth { Value::True } else { Value::Zero }),
             (Self::String(bytes), Type::String) => return Ok(Value::String(bytes.clone())),
             (Self::Number(text), Type::Number(number)) => return number::parse(text, *number),
@@ -125,7 +126,7 @@ pub fn spell_value(value: &Value, ty: &Type) -> String {
         (Value::True, _) => "true".into(),
         (_, Type::Bool) => "false".into(),
         (_, Type::String) => "\"\"".into(),
-        (_, Type::Pointer(_) | Type::Slice(_)) => "nil".into(),
+        (_, Type::Pointer(_) | Type::Slice(_) | Type::Function { .. } | Type::Any | Type::Map { .. }) => "nil".into(),
         (_, Type::Array { .. } | Type::Struct { .. }) => "r0".into(),
     }
 }

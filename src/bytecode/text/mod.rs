@@ -1,5 +1,6 @@
 //! The `.apasm` text form: the assembler, and the disassembler whose output assembles to the same program.
 
+mod aliases;
 mod assemble;
 mod body;
 mod diagnostic;

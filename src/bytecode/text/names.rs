@@ -24,7 +24,7 @@ pub fn is_literal(name: &str) -> bool {
 }
 
 pub fn is_builtin_type(name: &str) -> bool {
-    matches!(name, "bool" | "string") || NumberType::is_type_name(name)
+    matches!(name, "bool" | "string" | "any" | "func" | "map") || NumberType::is_type_name(name)
 }
 
 /// The name as the text form must write it.

@@ -6,9 +6,9 @@ use super::literal::Literal;
 use super::names;
 use super::number::parse_u64;
 use crate::bytecode::verify::Part;
-use crate::bytecode::{Constant, ConstantId, FunctionId, GlobalId, Module, Type, TypeId, layout, limits};
+use crate::bytecode::{ClassId, Constant, ConstantId, FunctionId, GlobalId, Module, Type, TypeId, layout, limits};
 use crate::num::{FloatFormat, NumberType, Rounding};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 pub enum Symbol {
@@ -31,6 +31,9 @@ pub struct Scope<'a> {
     pub module: Module,
     pub symbols: HashMap<&'a str, Symbol>,
     pub type_names: HashMap<&'a str, TypeId>,
+    /// The aliases that are declared further down. One that is used meanwhile gets an entry to be filled in.
+    pub later_aliases: HashSet<&'a str>,
+    pub classes: HashMap<&'a str, ClassId>,
     /// Where each part was written, for the verifier's errors.
     pub spans: HashMap<Part, Span>,
     pub field_numbers: HashMap<(TypeId, &'a str), u32>,
@@ -88,36 +91,103 @@ impl<'a> Scope<'a> {
         Ok(id)
     }
 
+    pub fn function(&self, name: Token) -> Result<FunctionId> {
+        if let Some(&Symbol::Function(id)) = self.symbols.get(name.text) {
+            return Ok(id);
+        }
+        Err(name.span.error(unknown("function", name.text, self.module.functions.values().map(|it| &it.name))))
+    }
+
     pub fn parse_type(&mut self, cursor: &mut Cursor<'a>) -> Result<TypeId> {
         self.parse_nested_type(cursor, 0)
     }
 
+    /// Reads what an alias stands for, which may mention the alias itself.
+    pub fn define_alias(&mut self, name: Token<'a>, cursor: &mut Cursor<'a>) -> Result<()> {
+        let first = cursor.peek();
+        let composite = self.parse_composite_type(cursor, 0)?;
+        let reserved = self.type_names.get(name.text).copied().filter(|_| self.later_aliases.contains(name.text));
+        let ty = match composite {
+            Some(ty)
+                if let Some(reserved) = reserved
+                    && !self.interned.contains_key(&ty) =>
+            {
+                self.interned.insert(ty.clone(), reserved);
+                self.module.types[reserved] = ty;
+                self.spans.insert(Part::Type(reserved), name.span);
+                self.later_aliases.remove(name.text);
+                return Ok(());
+            }
+            Some(ty) => self.intern(ty, cursor.since(first)),
+            None => self.parse_named_type(cursor)?,
+        };
+        if self.later_aliases.remove(name.text) && self.type_names.contains_key(name.text) {
+            return Err(name.span.error(format!("`{}` must be declared before its first use", name.text)));
+        }
+        define(&mut self.type_names, name, ty)
+    }
+
+    /// Nothing, one type, or a list in parentheses.
+    pub fn parse_results(&mut self, cursor: &mut Cursor<'a>, depth: u32) -> Result<Vec<TypeId>> {
+        let next = cursor.peek();
+        if next.is('(') {
+            self.parse_type_list(cursor, depth)
+        } else if next.is_name() || next.is('*') || next.is('[') {
+            Ok(vec![self.parse_nested_type(cursor, depth)?])
+        } else {
+            Ok(Vec::new())
+        }
+    }
+
+    fn parse_type_list(&mut self, cursor: &mut Cursor<'a>, depth: u32) -> Result<Vec<TypeId>> {
+        let mut types = Vec::new();
+        cursor.expect('(')?;
+        cursor.list(')', |cursor| self.parse_nested_type(cursor, depth).map(|ty| types.push(ty)))?;
+        Ok(types)
+    }
+
     fn parse_nested_type(&mut self, cursor: &mut Cursor<'a>, depth: u32) -> Result<TypeId> {
         let first = cursor.peek();
-        let check_depth = |depth| layout::check_depth(depth).map_err(|cause| first.span.error(cause));
-        check_depth(depth)?;
-        let ty = if cursor.eat('*') {
-            Type::Pointer(self.parse_nested_type(cursor, depth + 1)?)
+        layout::check_depth(depth).map_err(|cause| first.span.error(cause))?;
+        match self.parse_composite_type(cursor, depth)? {
+            Some(ty) => Ok(self.intern(ty, cursor.since(first))),
+            None => self.parse_named_type(cursor),
+        }
+    }
+
+    /// A type that is made of others. `None` leaves the cursor where it was.
+    fn parse_composite_type(&mut self, cursor: &mut Cursor<'a>, depth: u32) -> Result<Option<Type>> {
+        let depth = depth + 1;
+        Ok(Some(if cursor.eat('*') {
+            Type::Pointer(self.parse_nested_type(cursor, depth)?)
+        } else if cursor.eat_word("func") {
+            let parameters = self.parse_type_list(cursor, depth)?;
+            Type::Function { parameters, results: self.parse_results(cursor, depth)? }
+        } else if cursor.eat_word("map") {
+            cursor.expect('[')?;
+            let key = self.parse_nested_type(cursor, depth)?;
+            cursor.expect(']')?;
+            Type::Map { key, value: self.parse_nested_type(cursor, depth)? }
         } else if !cursor.eat('[') {
-            return self.parse_named_type(cursor);
+            return Ok(None);
         } else if cursor.eat(']') {
-            Type::Slice(self.parse_nested_type(cursor, depth + 1)?)
+            Type::Slice(self.parse_nested_type(cursor, depth)?)
         } else {
             let length = self.parse_count(cursor)?;
             cursor.expect(']')?;
-            Type::Array { length, element: self.parse_nested_type(cursor, depth + 1)? }
-        };
-        // Aliases can nest a type more deeply than its spelling does, and messages spell types recursively.
-        let chain = std::iter::successors(ty.element(), |&element| self.module.types[element].element());
-        check_depth(chain.count() as u32)?;
-        Ok(self.intern(ty, cursor.since(first)))
+            Type::Array { length, element: self.parse_nested_type(cursor, depth)? }
+        }))
     }
 
     fn parse_named_type(&mut self, cursor: &mut Cursor<'a>) -> Result<TypeId> {
         let name = cursor.name("a type")?;
+        if self.later_aliases.contains(name.text) && (name.kind != Kind::Name || !names::is_builtin_type(name.text)) {
+            self.type_names.entry(name.text).or_insert_with(|| self.module.types.push(Type::Any));
+        }
         let mut spelling = match (name.kind, name.text, self.type_names.get(name.text)) {
             (Kind::Name, "bool", _) => return Ok(TypeId::BOOL),
             (Kind::Name, "string", _) => return Ok(TypeId::STRING),
+            (Kind::Name, "any", _) => return Ok(self.intern(Type::Any, name.span)),
             (Kind::Name, builtin, _) if NumberType::is_type_name(builtin) => builtin.to_owned(),
             (.., Some(&ty)) if !cursor.peek().is('[') => return Ok(ty),
             (.., Some(&ty)) => {
@@ -125,7 +195,8 @@ impl<'a> Scope<'a> {
                 number.ok_or_else(|| name.span.error("only a number type takes modes"))?.to_string()
             }
             (.., None) => {
-                let builtins = ["bool", "string", "i64", "fixed", "ufixed", "float", "bigint", "rat", "bigfloat"];
+                let builtins =
+                    ["bool", "string", "any", "i64", "fixed", "ufixed", "float", "bigint", "rat", "bigfloat"];
                 let builtins = builtins.into_iter().chain(FloatFormat::NAMED.map(|(name, _)| name));
                 return Err(name.span.error(unknown(
                     "type",

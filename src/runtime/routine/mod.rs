@@ -10,17 +10,18 @@ mod operand;
 mod sequence;
 mod text;
 
-use super::{Fault, FaultKind, Frame, Position, Site, Slot, Status, Stop, Task};
+use super::{Fault, FaultKind, Frame, Position, Site, Slot, Status, Stop, Task, library};
 use crate::bytecode::{Condition, Instruction, Operand, Type};
 use crate::num::Flags;
 use number_operand::{NumberResult, Report};
 use operand::{Int, Sequence, Word};
+pub(super) use sequence::new_string;
 use std::cmp::Ordering;
 
 /// The rest of a longer panic message is dropped.
 const MAX_MESSAGE_BYTES: usize = 1 << 20;
 
-type Body = Box<dyn Fn(&mut Task, Frame) -> Result<(), Fault> + Send + Sync>;
+pub(super) type Body = Box<dyn Fn(&mut Task, Frame) -> Result<(), Fault> + Send + Sync>;
 
 /// Lets the compiler infer a closure's argument types.
 fn body(run: impl Fn(&mut Task, Frame) -> Result<(), Fault> + Send + Sync + 'static) -> Body {
@@ -112,7 +113,7 @@ impl Routine {
                 let seed = Word::new(site, seed);
                 on_task(move |task, frame| task.random_state = seed.get(frame) as u64)
             }
-            I::Panic { message } => {
+            I::Panic { message, .. } => {
                 let message = Sequence::new(site, message);
                 body(move |task, frame| {
                     let bytes = message.bytes(&frame);
@@ -137,11 +138,28 @@ impl Routine {
             I::FormatReal { op, dst, src, digits } => text::format_real(site, op, dst, src, digits),
             I::Parse { dst, ok, text, radix } => text::parse(site, dst, ok, text, radix),
             I::Output { op, src } => text::output(site, op, src),
+            I::Closure { .. }
+            | I::Invoke { .. }
+            | I::Try { .. }
+            | I::Caught { .. }
+            | I::Wrap { .. }
+            | I::Is { .. }
+            | I::Unbox { .. }
+            | I::ClassName { .. }
+            | I::Method { .. }
+            | I::Lookup { .. }
+            | I::Put { .. }
+            | I::Delete { .. }
+            | I::Clear { .. }
+            | I::Next { .. } => body(|task, _| Err(task.panic("this instruction cannot run yet".into()))),
+            I::Call { ref results, callee, ref arguments } => {
+                let builtin = library::find(&site.module().functions[callee].name);
+                builtin.expect("every tier makes other calls itself").routine(site, results, arguments)
+            }
             I::Move { .. }
             | I::Select { .. }
             | I::Jump { .. }
             | I::BranchOn { .. }
-            | I::Call { .. }
             | I::Return { .. }
             | I::Load { .. }
             | I::Store { .. }

@@ -1,0 +1,54 @@
+//! The disassembler's names for types that are endless or long, which keep a listing linear in the module's size.
+//!
+//! Names are given in the order of first use, so a listing does not depend on the order of the type table.
+
+use super::spell_name;
+use crate::bytecode::{Type, TypeId, Types};
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::fmt::{self, Formatter};
+
+pub struct Aliases<'a> {
+    types: &'a Types,
+    struct_names: HashSet<&'a str>,
+    given: RefCell<Given>,
+}
+
+#[derive(Default)]
+struct Given {
+    names: HashMap<TypeId, String>,
+    last_number: usize,
+    undeclared: VecDeque<TypeId>,
+}
+
+impl<'a> Aliases<'a> {
+    pub fn new(types: &'a Types) -> Self {
+        let name = |ty: &'a Type| if let Type::Struct { name, .. } = ty { Some(name.as_str()) } else { None };
+        Self { types, struct_names: types.values().filter_map(name).collect(), given: RefCell::default() }
+    }
+
+    pub fn spell(&self, ty: TypeId) -> String {
+        if !self.types.is_long(ty) {
+            return self.types.spell(ty);
+        }
+        let Given { names, last_number, undeclared } = &mut *self.given.borrow_mut();
+        let new_name = || loop {
+            *last_number += 1;
+            let name = format!("T{last_number}");
+            if !self.struct_names.contains(&*name) {
+                undeclared.push_back(ty);
+                break name;
+            }
+        };
+        spell_name(names.entry(ty).or_insert_with(new_name)).into()
+    }
+
+    /// Declares the names that have been used, and those that their declarations use.
+    pub fn declare(&self, f: &mut Formatter) -> fmt::Result {
+        let next = || self.given.borrow_mut().undeclared.pop_front();
+        while let Some(ty) = next() {
+            writeln!(f, "type {} = {}", self.spell(ty), self.types.spell_with(ty, &mut |part| self.spell(part)))?;
+        }
+        Ok(())
+    }
+}
