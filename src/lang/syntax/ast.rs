@@ -107,6 +107,18 @@ pub struct Expr<'a> {
     pub span: Span,
 }
 
+impl<'a> Expr<'a> {
+    pub fn as_name(&self) -> Option<Name<'a>> {
+        if let ExprKind::Name(text) = self.kind { Some(Name { text, span: self.span }) } else { None }
+    }
+}
+
+impl<'a> From<Name<'a>> for Expr<'a> {
+    fn from(name: Name<'a>) -> Self {
+        Self { kind: ExprKind::Name(name.text), span: name.span }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum ExprKind<'a> {
     Name(&'a str),
