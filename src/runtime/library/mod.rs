@@ -1,6 +1,6 @@
 //! The built-in library: the `extern` functions that the runtime provides.
 //!
-//! Each package has a `find` with one line for each function, such as `"sin" => builtin(libm::sin)`. The Rust
+//! Each package has a `find` with one line for each function, such as `"upper" => builtin(upper)`. The Rust
 //! signature is the bytecode's, so a closure must state its parameters' types:
 //!
 //! | Bytecode | Parameter | Result |
@@ -14,6 +14,10 @@
 
 mod binding;
 mod math;
+mod os;
+mod strings;
+mod time;
+mod unicode;
 
 use super::Console;
 pub use binding::Builtin;
@@ -27,11 +31,17 @@ pub struct Host<'a> {
 
 /// What the library keeps for one task.
 #[derive(Default)]
-pub struct State {}
+pub struct State {
+    files: os::Files,
+}
 
 pub fn find(name: &str) -> Option<Builtin> {
     match name.split_once('.')? {
         ("math", name) => math::find(name),
+        ("os", name) => os::find(name),
+        ("strings", name) => strings::find(name),
+        ("time", name) => time::find(name),
+        ("unicode", name) => unicode::find(name),
         _ => None,
     }
 }

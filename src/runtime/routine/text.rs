@@ -63,6 +63,7 @@ pub fn format_real(site: Site, notation: Notation, dst: Reg, src: Operand, digit
         (Notation::Scientific, digits @ 0..=MAX) => Ok(Style::Scientific(digits as u32)),
         (Notation::Plain, digits @ 0..=MAX) => Ok(Style::Plain(digits as u32)),
         (Notation::Significant, digits @ 0..=MAX) => Ok(Style::Significant(digits as u32)),
+        (Notation::Significant, -1) => Ok(Style::Shortest),
         (_, digits) => Err(task.panic(format!("a count of {digits} digits is not within 0 to {MAX}"))),
     })
 }
