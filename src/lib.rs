@@ -26,6 +26,7 @@ mod interp;
 mod jit;
 mod lang;
 pub mod num;
+mod opt;
 mod runtime;
 mod vm;
 

@@ -35,7 +35,7 @@ pub struct Method {
     pub function: FunctionId,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Constant {
     pub ty: TypeId,
     pub value: Value,
@@ -76,6 +76,12 @@ impl Module {
             Operand::Register(reg) => function.registers[reg].ty,
             Operand::Constant(constant) => self.constants[constant].ty,
         }
+    }
+
+    /// Whether the program can see the status flags. Nothing needs to raise them otherwise.
+    pub fn reads_flags(&self) -> bool {
+        let mut instructions = self.functions.values().flat_map(|function| function.code.values());
+        instructions.any(|instruction| matches!(instruction, Instruction::Flags { .. }))
     }
 
     pub fn find_function(&self, name: &str) -> Option<FunctionId> {

@@ -5,7 +5,7 @@ use super::{GlobalId, Operand, Reg, Type, TypeId, Types};
 use serde::{Deserialize, Serialize};
 
 /// `bodies[i].mass` is a root and two steps; `*p` is a root and a dereference.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Place {
     pub root: Root,
     pub steps: Box<[Step]>,
@@ -13,14 +13,14 @@ pub struct Place {
     pub dereference: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Root {
     Register(Reg),
     Global(GlobalId),
 }
 
 /// A step goes through a pointer to a struct or an array by itself.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Step {
     Field(u32),
     Index(Operand),

@@ -5,7 +5,7 @@ use crate::num::*;
 use serde::{Deserialize, Serialize};
 
 /// The order of the variants is part of the binary format: add new ones at the end.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Value {
     /// The zero value of any type.
     Zero,

@@ -53,8 +53,7 @@ impl Image {
             offset
         });
         let constants = module.constants.map(|_| OnceLock::new());
-        let mut instructions = module.functions.values().flat_map(|function| function.code.values());
-        let reads_flags = instructions.any(|instruction| matches!(instruction, Instruction::Flags { .. }));
+        let reads_flags = module.reads_flags();
         Self { module, functions, global_offsets, global_bytes, reads_flags, constants }
     }
 

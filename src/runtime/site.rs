@@ -2,7 +2,7 @@
 
 use super::{FrameLayout, Image, Location, Position, Slot};
 use crate::bytecode::*;
-use crate::num::{FloatType, IntType, NumberType, Rounding};
+use crate::num::{FloatType, IntType, NumberType};
 
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
@@ -107,9 +107,7 @@ impl Site<'_> {
 
     /// The register that the instruction writes, or the first of them.
     pub fn destination(self) -> Option<Reg> {
-        let mut first = None;
-        self.instruction().for_each_def(|reg| first = first.or(Some(reg)));
-        first
+        self.instruction().destination()
     }
 
     /// The types of the numbers that it reads and writes, less any that only counts or measures.
@@ -130,57 +128,21 @@ impl Site<'_> {
         operands.into_iter().filter_map(|operand| self.ty(operand).as_number()).collect()
     }
 
-    /// A `convert` to the same type only copies, so it keeps a NaN's payload and a `bigfloat`'s precision.
     pub fn is_copy(self) -> bool {
-        matches!(*self.instruction(), Instruction::Convert { dst, src } if self.type_id(dst) == self.type_id(src))
+        self.instruction().is_copy(|operand| self.ty(operand))
     }
 
-    /// Whether it rounds by a draw when its destination is stochastic. It then draws even if the result is exact.
     pub fn may_draw(self) -> bool {
-        use {ArithmeticOp::*, Instruction as I, UnaryOp::*};
-        match *self.instruction() {
-            I::Arithmetic { op, .. } | I::Checked { op, .. } | I::ArithmeticAs { op, .. } => {
-                !matches!(op, Gcd | Shl | Copysign)
-            }
-            I::Unary { op, dst, src } => {
-                op == Sqrt
-                    || (matches!(op, Neg | Abs) || op.direction().is_some()) && self.type_id(dst) != self.type_id(src)
-            }
-            I::UnaryAs { op, .. } => matches!(op, Sqrt | Neg | Abs) || op.direction().is_some(),
-            I::Convert { src, .. } | I::ConvertAs { src, .. } => self.ty(src).as_number().is_some() && !self.is_copy(),
-            I::Ternary { op, .. } => op == TernaryOp::Fma,
-            _ => false,
-        }
+        self.instruction().may_draw(|operand| self.ty(operand))
     }
 
-    /// Whether it certainly draws. A `bigfloat` has no mode until run time.
     pub fn draws(self) -> bool {
-        let rounding = |reg| match self.ty(reg).as_number()? {
-            NumberType::Int(int) => Some(int.rounding()),
-            NumberType::Fixed(fixed) => Some(fixed.rounding()),
-            NumberType::Float(float) => Some(float.rounding()),
-            NumberType::BigInt(rounding) => Some(rounding),
-            NumberType::Rat | NumberType::BigFloat => None,
-        };
-        self.may_draw() && self.destination().and_then(rounding) == Some(Rounding::Stochastic)
+        self.instruction().draws(|operand| self.ty(operand))
     }
 
     /// Whether it can raise status flags that the program reads. Only its routine does that.
     pub fn raises_flags(self) -> bool {
-        use Instruction as I;
-        self.image.reads_flags
-            && !self.is_copy()
-            && matches!(
-                self.instruction(),
-                I::Convert { .. }
-                    | I::Arithmetic { .. }
-                    | I::Checked { .. }
-                    | I::Unary { .. }
-                    | I::Ternary { .. }
-                    | I::Extreme { .. }
-                    | I::Shift { .. }
-            )
-            && self.number_types().iter().any(|ty| matches!(ty, NumberType::Float(_) | NumberType::Fixed(_)))
+        self.image.reads_flags && self.instruction().raises_flags(|operand| self.ty(operand))
     }
 
     /// `f32` or `f64` with the default modes, if all its numbers have that one type.

@@ -2,7 +2,7 @@
 
 use crate::bytecode::binary::{self, DecodeError};
 use crate::bytecode::text::{self, Diagnostic};
-use crate::bytecode::{Verified, VerifyError, limits, verify};
+use crate::bytecode::{Module, Verified, VerifyError, limits, verify};
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
@@ -71,6 +71,16 @@ impl Program {
         let module = binary::decode(bytes).map_err(|error| LoadError::Decode(name.into(), error))?;
         let module = verify(module).map_err(|error| LoadError::Verify(name.into(), error))?;
         Ok(Self { name: name.into(), module: module.into() })
+    }
+
+    /// The same program after the optimiser. It prints and panics alike, but may fit more calls on its stack.
+    pub fn optimised(&self) -> Self {
+        let mut module = Module::clone(&self.module);
+        crate::opt::optimise(&mut module, None);
+        // A frame that was just within its limit can pass it by inlining.
+        let optimised = verify(module);
+        debug_assert!(optimised.is_ok(), "{}", optimised.unwrap_err());
+        Self { name: self.name.clone(), module: optimised.map_or_else(|_| self.module.clone(), Arc::new) }
     }
 
     /// The contents of an `.apbc` file.

@@ -14,6 +14,7 @@ mod instruction;
 mod mixed;
 mod model;
 mod numbers;
+mod optimiser;
 mod programs;
 mod random;
 mod single;

@@ -6,7 +6,7 @@ macro_rules! instructions {
         $(#[$doc:meta])*
         $name:ident $mnemonic:literal $(($op:ident: $family:ident))? { $($field:ident: $role:ident),* }
     )*) => {
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub enum Instruction {
             $($(#[$doc])* $name { $($op: $family,)? $($field: $role),* },)*
         }
@@ -68,7 +68,7 @@ macro_rules! instructions {
 /// Declares each family of operators that share an instruction's shape.
 macro_rules! operators {
     ($($family:ident { $($(#[$doc:meta])* $op:ident $name:literal,)* })*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         pub enum $family {
             $($(#[$doc])* $op,)*
         }

@@ -7,7 +7,7 @@
 //!
 //! The order of every list here is part of the binary format: add new entries at the end.
 
-use super::{ConstantId, Label, Reg, Root, Step};
+use super::{ConstantId, Label, Place, Reg, Root, Step};
 use crate::num::Rounding;
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
@@ -15,6 +15,7 @@ use std::cmp::Ordering;
 #[macro_use]
 mod macros;
 mod roles;
+mod rounding;
 
 use roles::*;
 pub use roles::{Field, FieldMut, Reads};
@@ -247,7 +248,7 @@ operators! {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Operand {
     Register(Reg),
     Constant(ConstantId),
@@ -331,9 +332,36 @@ impl Instruction {
         }
     }
 
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Self::Load { place, .. } | Self::Store { place, .. } | Self::Address { place, .. } => Some(place),
+            _ => None,
+        }
+    }
+
+    pub fn place_mut(&mut self) -> Option<&mut Place> {
+        match self {
+            Self::Load { place, .. } | Self::Store { place, .. } | Self::Address { place, .. } => Some(place),
+            _ => None,
+        }
+    }
+
+    /// The register that the instruction writes, or the first of them.
+    pub fn destination(&self) -> Option<Reg> {
+        let mut first = None;
+        self.for_each_def(|reg| first = first.or(Some(reg)));
+        first
+    }
+
     /// Whether the next instruction can run after this one.
     pub fn falls_through(&self) -> bool {
         !matches!(self, Self::Jump { .. } | Self::Return { .. } | Self::Panic { .. } | Self::Exit { .. })
+    }
+}
+
+impl Operand {
+    pub fn register(self) -> Option<Reg> {
+        if let Self::Register(reg) = self { Some(reg) } else { None }
     }
 }
 
@@ -364,6 +392,18 @@ impl ExtremeOp {
 }
 
 impl Condition {
+    /// The condition that holds whenever this one does not, unless an operand is a NaN.
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Eq => Self::Ne,
+            Self::Ne => Self::Eq,
+            Self::Lt => Self::Ge,
+            Self::Le => Self::Gt,
+            Self::Gt => Self::Le,
+            Self::Ge => Self::Lt,
+        }
+    }
+
     pub fn holds(self, order: Ordering) -> bool {
         match self {
             Self::Eq => order.is_eq(),

@@ -4,13 +4,13 @@
 
 use super::spell_name;
 use crate::bytecode::{Type, TypeId, Types};
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::fmt::{self, Formatter};
 
 pub struct Aliases<'a> {
     types: &'a Types,
-    struct_names: HashSet<&'a str>,
+    struct_names: OnceCell<HashSet<String>>,
     given: RefCell<Given>,
 }
 
@@ -23,8 +23,12 @@ struct Given {
 
 impl<'a> Aliases<'a> {
     pub fn new(types: &'a Types) -> Self {
-        let name = |ty: &'a Type| if let Type::Struct { name, .. } = ty { Some(name.as_str()) } else { None };
-        Self { types, struct_names: types.values().filter_map(name).collect(), given: RefCell::default() }
+        Self { types, struct_names: OnceCell::new(), given: RefCell::default() }
+    }
+
+    fn struct_names(&self) -> &HashSet<String> {
+        let name = |ty: &Type| if let Type::Struct { name, .. } = ty { Some(name.clone()) } else { None };
+        self.struct_names.get_or_init(|| self.types.values().filter_map(name).collect())
     }
 
     pub fn spell(&self, ty: TypeId) -> String {
@@ -35,7 +39,7 @@ impl<'a> Aliases<'a> {
         let new_name = || loop {
             *last_number += 1;
             let name = format!("T{last_number}");
-            if !self.struct_names.contains(&*name) {
+            if !self.struct_names().contains(&*name) {
                 undeclared.push_back(ty);
                 break name;
             }

@@ -13,6 +13,19 @@ pub fn disassemble(module: &Verified) -> impl Display {
     fmt::from_fn(|f| write_module(f, module))
 }
 
+/// One well-typed instruction, whose registers are those of `function`.
+pub fn spell_instruction(module: &Module, function: &Function, instruction: &Instruction) -> String {
+    let mut literals = Literals::new();
+    instruction.for_each_use(|operand| {
+        if let Operand::Constant(id) = operand {
+            let Constant { ty, value } = &module.constants[id];
+            literals.insert(id, spell_value(value, &module.types[*ty]));
+        }
+    });
+    let names = Names { literals, types: Aliases::new(&module.types) };
+    Speller::new(module, &names, function, instruction).instruction(instruction)
+}
+
 fn joined(items: impl IntoIterator<Item = String>) -> String {
     items.into_iter().collect::<Vec<_>>().join(", ")
 }

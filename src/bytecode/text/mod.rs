@@ -13,7 +13,7 @@ mod scope;
 
 pub use assemble::assemble;
 pub use diagnostic::Diagnostic;
-pub use disassemble::disassemble;
+pub use disassemble::{disassemble, spell_instruction};
 pub use names::spell_name;
 
 use super::{Function, Module};

@@ -1,0 +1,124 @@
+//! Inlines the calls that no backtrace could show: those of tiny functions that cannot fault, and those of glue.
+//!
+//! It works on bytecode, before the caller goes into SSA and after the callee has come out.
+
+use super::context::Context;
+use super::effects::Effects;
+use super::ssa::{Local, Locals};
+use crate::bytecode::*;
+use std::mem::{replace, take};
+
+const MAX_INSTRUCTIONS: usize = 12;
+/// In a struct or array that is inlined as a register. Larger ones would grow the caller's frame too much.
+const MAX_PARTS: u64 = 8;
+
+/// The functions that have code, each after its callees unless they are recursive.
+pub fn callees_first(module: &Module) -> Vec<FunctionId> {
+    let (mut order, mut is_seen) = (Vec::new(), module.functions.map(Function::is_external));
+    let mut pending: Vec<_> = module.functions.ids().rev().map(|id| (id, false)).collect();
+    while let Some((id, callees_done)) = pending.pop() {
+        if callees_done {
+            order.push(id);
+        } else if !replace(&mut is_seen[id], true) {
+            pending.push((id, true));
+            pending.extend(module.functions[id].callees().map(|callee| (callee, false)));
+        }
+    }
+    order
+}
+
+pub struct Inliner {
+    is_inlined: Table<FunctionId, bool>,
+}
+
+impl Inliner {
+    pub fn new(module: &Module) -> Self {
+        Self { is_inlined: module.functions.map(|_| false) }
+    }
+
+    /// Decides whether later calls of a finished function are inlined.
+    pub fn consider(&mut self, context: &Context, id: FunctionId) {
+        let (types, function) = (&context.module.types, &context.module.functions[id]);
+        if function.code.len() > MAX_INSTRUCTIONS || !function.registers.values().all(|it| is_small(types, it.ty)) {
+            return;
+        }
+        let is_glue = function.source_lines.values().all(|&line| line == 0);
+        let locals: Locals = function.registers.map(|it| Local { ty: it.ty, variable: None, is_cell: true });
+        let can_move = |(label, instruction): (Label, &Instruction)| {
+            instruction.target().is_none_or(|target| target > label)
+                && (is_glue || !Effects::of(instruction, &locals, context).has(Effects::FAULTS | Effects::ALLOCATES))
+        };
+        // An inlined register would not start as zero the second time round a loop.
+        let reads_only_parameters = |live: Liveness| live.at(Label(0)).iter().all(|reg| function.is_parameter(reg));
+        self.is_inlined[id] =
+            function.code.iter().all(can_move) && Liveness::of(function).is_some_and(reads_only_parameters);
+    }
+
+    pub fn expand_calls(&self, module: &mut Module, id: FunctionId) {
+        if !module.functions[id].callees().any(|callee| self.is_inlined[callee]) {
+            return;
+        }
+        let mut caller = take(&mut module.functions[id]);
+        let (code, lines) = (take(&mut caller.code), take(&mut caller.source_lines));
+        let (mut moved_to, mut branches) = (Table::<Label, Label>::default(), Vec::new());
+        for (instruction, line) in code.into_iter().zip(lines) {
+            moved_to.push(Label::new(caller.code.len()));
+            match instruction {
+                Instruction::Call { results, callee, arguments } if self.is_inlined[callee] => {
+                    expand(&mut caller, &module.functions[callee], &results, &arguments);
+                }
+                branch if branch.target().is_some() => branches.push(caller.code.push(branch)),
+                other => drop(caller.code.push(other)),
+            }
+            while caller.source_lines.len() < caller.code.len() {
+                caller.source_lines.push(line);
+            }
+        }
+        retarget(&mut caller, branches, &moved_to);
+        module.functions[id] = caller;
+    }
+}
+
+fn is_small(types: &Types, ty: TypeId) -> bool {
+    let is_scalar = |ty: TypeId| !types[ty].is_aggregate();
+    match &types[ty] {
+        Type::Struct { fields, .. } => fields.len() as u64 <= MAX_PARTS && fields.iter().all(|it| is_scalar(it.ty)),
+        &Type::Array { element, length } => length <= MAX_PARTS && is_scalar(element),
+        _ => true,
+    }
+}
+
+fn retarget(function: &mut Function, branches: Vec<Label>, moved_to: &Table<Label, Label>) {
+    for branch in branches {
+        let target = function.code[branch].target_mut().expect("it is a branch");
+        *target = moved_to[*target];
+    }
+}
+
+/// Appends a copy of `callee` to the code of `caller`.
+fn expand(caller: &mut Function, callee: &Function, results: &[Reg], arguments: &[Operand]) {
+    let renamed = callee.registers.map(|it| caller.registers.push(Register { name: String::new(), ty: it.ty }));
+    for (&dst, &src) in renamed.values().zip(arguments) {
+        caller.code.push(Instruction::Move { dst, src });
+    }
+    let (mut moved_to, mut branches) = (Table::<Label, Label>::default(), Vec::new());
+    for (label, instruction) in callee.code.iter() {
+        moved_to.push(Label::new(caller.code.len()));
+        let mut instruction = instruction.clone();
+        instruction.for_each_def_mut(|reg| *reg = renamed[*reg]);
+        instruction.map_uses(|operand| operand.register().map_or(operand, |reg| renamed[reg].into()));
+        if let Instruction::Return { values } = &instruction {
+            for (&dst, &src) in results.iter().zip(values) {
+                caller.code.push(Instruction::Move { dst, src });
+            }
+            if label.index() + 1 == callee.code.len() {
+                break;
+            }
+            instruction = Instruction::Jump { target: Label::new(callee.code.len()) };
+        }
+        let is_branch = instruction.target().is_some();
+        branches.extend(Some(caller.code.push(instruction)).filter(|_| is_branch));
+    }
+    moved_to.push(Label::new(caller.code.len()));
+    retarget(caller, branches, &moved_to);
+}

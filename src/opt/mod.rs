@@ -1,0 +1,53 @@
+//! The optimiser: bytecode goes into one SSA form, through its passes, and back to bytecode.
+//!
+//! The input is well typed, but its registers may have any names or none. The output passes the verifier, and prints,
+//! draws, raises flags and panics as the input does, at the same lines. Every stage takes nearly linear time, and none
+//! recurses on its input.
+
+mod allocate;
+mod build;
+mod context;
+mod effects;
+mod evaluate;
+mod flow;
+mod inline;
+mod jumps;
+mod listing;
+mod lists;
+mod names;
+mod pass;
+mod ssa;
+
+use crate::bytecode::Module;
+use context::Context;
+use inline::Inliner;
+use names::Namer;
+
+/// Optimises every function that has code, and appends its final SSA form to `listing`. No id changes its meaning.
+pub fn optimise(module: &mut Module, mut listing: Option<&mut String>) {
+    let (namer, mut inliner) = (Namer::new(module), Inliner::new(module));
+    let order = inline::callees_first(module);
+    let mut context = Context::new(module);
+    let mut texts = context.module.functions.map(|_| String::new());
+    for id in order {
+        inliner.expand_calls(context.module, id);
+        let mut ssa = build::build(&mut context, id);
+        pass::run_all(&mut ssa, &mut context);
+        if listing.is_some() {
+            texts[id] = listing::text(&ssa, context.module);
+        }
+        allocate::allocate(ssa, context.module);
+        namer.name_registers(&mut context.module.functions[id]);
+        inliner.consider(&context, id);
+    }
+    if let Some(listing) = &mut listing {
+        listing.extend(texts);
+    }
+    module.functions.values_mut().filter(|it| it.is_external()).for_each(|function| namer.name_registers(function));
+}
+
+/// Does only what the module needs to pass the verifier.
+pub fn tidy(module: &mut Module) {
+    let namer = Namer::new(module);
+    module.functions.values_mut().for_each(|function| namer.name_registers(function));
+}
