@@ -150,7 +150,8 @@ fn a_panic_has_status_2_and_comes_after_all_the_output() {
         let log = File::create(folder.0.path().join("log")).unwrap();
         let mut command = folder.command(&format!("run p.apbc --engine {engine}"));
         assert_eq!(command.stdout(log.try_clone().unwrap()).stderr(log).status().unwrap().code(), Some(2));
-        let expected = "1\n2\n3\npanic: division by zero\n  in f at p.apasm:2\n  in main at p.apasm:8\n";
+        let expected =
+            "1\n2\n3\npanic: runtime error: integer divide by zero\n  in f at p.apasm:2\n  in main at p.apasm:8\n";
         assert_eq!(without_notice(String::from_utf8(folder.read("log")).unwrap()), expected);
     }
 }

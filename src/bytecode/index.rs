@@ -38,6 +38,24 @@ indices! {
     Label,
 }
 
+macro_rules! words {
+    ($($name:ident),*) => {$(
+        impl $name {
+            /// How a value names it at run time, where 0 is nil.
+            pub fn to_word(self) -> u64 {
+                u64::from(self.0) + 1
+            }
+
+            #[inline(always)]
+            pub fn from_word(word: u64) -> Option<Self> {
+                word.checked_sub(1).map(|index| Self(index as u32))
+            }
+        }
+    )*};
+}
+
+words!(FunctionId, ClassId);
+
 /// A vector that only one kind of index can index.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]

@@ -38,12 +38,11 @@ impl Lowering<'_> {
                 Reading::Signed => self.compare_as(op, lhs, rhs, outcome, |word| word as i64),
                 Reading::Unsigned => self.compare_as(op, lhs, rhs, outcome, |word| word),
             },
-            Type::String => return Err(NoShortcut),
-            // A slice is compared with nil by its address. Only the register's is worth reading.
-            Type::Slice(_) => {
-                let slice = self.slot(if matches!(lhs, Operand::Register(_)) { lhs } else { rhs });
-                outcome.lower(self, move |frame| (frame.get(slice) == 0) == (op == Condition::Eq));
+            _ if let Some(tested) = self.site.tested_for_nil(lhs, rhs) => {
+                let identity = self.identity(tested);
+                outcome.lower(self, move |frame| (frame.get(identity) == 0) == (op == Condition::Eq));
             }
+            Type::String | Type::Any | Type::Array { .. } | Type::Struct { .. } => return Err(NoShortcut),
             _ => self.compare_as(op, lhs, rhs, outcome, |word| word),
         }
         Ok(())

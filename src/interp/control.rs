@@ -1,4 +1,4 @@
-//! Branches, calls and returns, and the two points at which the interpreter hands over to compiled code.
+//! Branches, calls, returns and `try`, and the two points at which the interpreter hands over to compiled code.
 
 #![allow(unsafe_code)]
 
@@ -7,12 +7,19 @@ use super::lower::{Lowering, Source, raise, with_source};
 use super::threading::{Code, CodeBuilder, Ip, Pinned, Step};
 use super::{Callee, Interpreter};
 use crate::bytecode::{FunctionId, Label, Operand, Reg, Truth};
-use crate::runtime::{Address, FaultKind, Frame, NativeEntry, Plan, Position, Slot, Status, Task};
+use crate::runtime::{Address, FaultKind, Frame, FrameLayout, NativeEntry, Plan, Position, Slot, Status, Task};
 use std::hint::cold_path;
 
 pub struct Loop {
     header: Position,
     pub back_edges: Counter,
+}
+
+/// Where to go on if the call that a `try` has made panics.
+pub struct Try {
+    frame: Frame,
+    panicked: Slot,
+    next: Ip,
 }
 
 /// What [`Slot::CALLER`] holds: how far down the caller's frame is, and its slot for a first result of one word.
@@ -67,13 +74,57 @@ impl Lowering<'_> {
         }
     }
 
+    fn pinned_interpreter(&self) -> Pinned<Interpreter> {
+        // SAFETY: the interpreter owns this code, and never moves.
+        unsafe { Pinned::new(self.interpreter) }
+    }
+
+    pub fn call(&mut self, results: &[Reg], callee: FunctionId, arguments: &[Operand]) {
+        let (image, target) = (&self.site.image.functions[callee], self.interpreter.pinned_callee(callee));
+        let extent_bytes = image.extent_bytes;
+        self.call_with(&image.frame, results, 0, arguments, move |_, _, _| Some((target, extent_bytes)));
+    }
+
+    pub fn invoke(&mut self, results: &[Reg], function: Operand, arguments: &[Operand]) {
+        let layout = FrameLayout::of_function_type(self.site.module(), self.site.type_id(function));
+        let (function, environment_slot) = (self.site.location(function), layout.registers[Reg(0)]);
+        self.call_with(&layout, results, 1, arguments, move |interpreter, caller, frame| {
+            let [environment, word] = caller.read(function);
+            let target = interpreter.pinned_callee(FunctionId::from_word(word)?);
+            frame.set(environment_slot, environment);
+            Some((target, target.extent_bytes))
+        });
+    }
+
+    pub fn try_invoke(&mut self, panicked: Reg, function: Operand) {
+        let (interpreter, panicked) = (self.pinned_interpreter(), self.site.slot(panicked));
+        self.code.push_branch(Label(self.site.position.label.0 + 1), move |step: Step<Ip>| {
+            interpreter.enter_try(step.frame, panicked, step.target);
+            step.proceed()
+        });
+        self.invoke(&[], function, &[]);
+        self.step(move |frame| {
+            interpreter.tries.borrow_mut().pop();
+            frame.set(panicked, 0);
+        });
+    }
+
     /// One argument and the first result travel with the call and the return, if they are single words. The
     /// others are copied by handlers of their own.
-    pub fn call(&mut self, results: &[Reg], callee: FunctionId, arguments: &[Operand]) {
-        let (site, image) = (self.site, &self.site.image.functions[callee]);
+    ///
+    /// `find` gives the callee and the stack that it needs, or `None` for nil, and passes the first `bound` parameters.
+    fn call_with(
+        &mut self,
+        layout: &FrameLayout,
+        results: &[Reg],
+        bound: usize,
+        arguments: &[Operand],
+        find: impl Fn(&Interpreter, Frame, Frame) -> Option<(Pinned<Callee>, u32)> + Copy + 'static,
+    ) {
+        let site = self.site;
         let in_callee = |slot| site.frame().in_callee(slot);
         let mut carried = None;
-        for (&argument, &parameter) in arguments.iter().zip(image.frame.registers.values()) {
+        for (&argument, &parameter) in arguments.iter().zip(layout.registers.values().skip(bound)) {
             match argument {
                 Operand::Register(reg) if carried.is_none() && site.words(reg) == 1 => {
                     carried = Some((site.slot(reg), parameter))
@@ -84,13 +135,13 @@ impl Lowering<'_> {
         let [unused, _] = Slot::TEMPORARIES;
         let (argument, parameter) = carried.unwrap_or((Slot::POSITION, unused));
         let delivered = results.first().filter(|&&reg| site.words(reg) == 1);
-        let (position, size_bytes, extent_bytes) = (site.position, site.frame().size_bytes, image.extent_bytes);
+        let (position, size_bytes, interpreter) = (site.position, site.frame().size_bytes, self.pinned_interpreter());
         let link = link(size_bytes, delivered.map_or(unused, |&reg| site.slot(reg)));
-        // SAFETY: the interpreter owns this code and its table of callees, and moves neither itself nor them.
-        let (interpreter, target) =
-            unsafe { (Pinned::new(self.interpreter), Pinned::new(&self.interpreter.functions[callee])) };
         self.code.push(move |Step { frame: caller, task, next, .. }: Step| {
             let frame = caller.above(size_bytes);
+            let Some((target, extent_bytes)) = find(&interpreter, caller, frame) else {
+                return raise(task, caller, position, FaultKind::NilPointer);
+            };
             if !task.has_room(frame, extent_bytes) {
                 return raise(task, caller, position, FaultKind::StackOverflow);
             }
@@ -104,7 +155,7 @@ impl Lowering<'_> {
                 target.entry.get().jump(frame, task)
             }
         });
-        for (&reg, &result) in results.iter().zip(&image.frame.results).skip(delivered.iter().len()) {
+        for (&reg, &result) in results.iter().zip(&layout.results).skip(delivered.iter().len()) {
             self.copy_words(site.slot(reg), in_callee(result), site.words(reg));
         }
     }
@@ -128,6 +179,20 @@ impl Lowering<'_> {
     }
 }
 
+impl Interpreter {
+    #[inline(always)]
+    fn pinned_callee(&self, id: FunctionId) -> Pinned<Callee> {
+        // SAFETY: the interpreter owns all code and its table of callees, and moves neither itself nor them.
+        unsafe { Pinned::new(&self.functions[id]) }
+    }
+
+    /// Apart from its handler, which must not lend a local.
+    #[inline(never)]
+    fn enter_try(&self, frame: Frame, panicked: Slot, next: Ip) {
+        self.tries.borrow_mut().push(Try { frame, panicked, next });
+    }
+}
+
 pub fn exit_code() -> Code {
     let mut code = CodeBuilder::<()>::new();
     let start = code.offset();
@@ -136,15 +201,28 @@ pub fn exit_code() -> Code {
 }
 
 pub fn call_from_outside(interpreter: &Interpreter, callee: &Callee, task: &mut Task, frame: Frame) -> Status {
-    // The frame is made its own caller, so that the first result lands with the others.
+    // The first result is delivered to this frame itself, where the others are.
+    let below = frame.get(Slot::CALLER) as u32;
     frame.set(Slot::RETURN_ADDRESS, interpreter.exit.entry().to_word());
-    frame.set(Slot::CALLER, link(0, Slot::FIRST_RESULT));
-    let ip = if callee.calls.count() {
+    frame.set(Slot::CALLER, link(below, Slot::FIRST_RESULT.plus_bytes(below)));
+    let outer_tries = interpreter.tries.borrow().len();
+    let mut ip = if callee.calls.count() {
         plan_call(interpreter, callee, task, frame)
     } else {
         callee.entry.get().resume(frame, task)
     };
-    ip.run(task)
+    while ip.run(task) == Status::Faulted {
+        let mut tries = interpreter.tries.borrow_mut();
+        let innermost = if tries.len() > outer_tries { tries.pop() } else { None };
+        let Some(Try { frame, panicked, next }) = innermost.filter(|it| task.catch(it.frame) == Status::Returned)
+        else {
+            tries.truncate(outer_tries);
+            return Status::Faulted;
+        };
+        frame.set(panicked, 1);
+        ip = next.resume(frame, task);
+    }
+    Status::Returned
 }
 
 /// Takes its arguments in a handler's order, which saves the handler from moving them.

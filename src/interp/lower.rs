@@ -98,6 +98,11 @@ impl Lowering<'_> {
             I::Move { dst, src } => self.copy(site.slot(dst), src),
             I::Select { dst, condition, yes, no } => self.select(dst, condition, yes, no),
             I::Convert { dst, src } if site.is_copy() => self.copy(site.slot(dst), src),
+            I::Convert { dst, .. } if site.ty(dst).as_number().is_none() => return Err(NoShortcut),
+            I::Convert { dst, src } if site.ty(src).has_nil() => {
+                let identity = self.identity(src);
+                self.copy_words(site.slot(dst), identity, 1);
+            }
             I::Convert { dst, src } if is_integer_work => self.convert(dst, src)?,
             I::Convert { dst, src } => self.convert_to_float(dst, src)?,
             I::Bitcast { dst, src } => self.bitcast(dst, src)?,
@@ -134,11 +139,20 @@ impl Lowering<'_> {
             I::BranchOn { op, condition, target } => self.branch_on(op, condition, target),
             I::Call { callee, .. } if site.module().functions[callee].is_external() => return Err(NoShortcut),
             I::Call { ref results, callee, ref arguments } => self.call(results, callee, arguments),
+            I::Invoke { ref results, function, ref arguments } => self.invoke(results, function, arguments),
+            I::Try { panicked, function } => self.try_invoke(panicked, function),
             I::Return { ref values } => self.return_values(values),
+
+            I::Closure { dst, callee, environment } => self.closure(dst, callee, environment),
+            I::Wrap { dst, class, src } => self.wrap(dst, class, src)?,
+            I::Is { dst, class, src } => self.is(dst, class, src),
+            I::Unbox { dst, class, src } => self.unbox(dst, class, src),
+            I::Method { dst, src, name } => self.method(dst, src, name),
 
             I::Load { dst, ref place } => self.load(dst, place),
             I::Store { ref place, src } => self.store(place, src),
             I::Address { dst, ref place } => self.address(dst, place),
+            I::Measure { dst, src, .. } if site.is_map(src) => self.map_length(dst, src),
             I::Measure { op, dst, src } => {
                 let (dst, src) = (site.slot(dst), site.location(src));
                 match op {
@@ -173,15 +187,8 @@ impl Lowering<'_> {
             | I::Flags { .. }
             | I::ClearFlags {}
             | I::Seed { .. }
-            | I::Closure { .. }
-            | I::Invoke { .. }
-            | I::Try { .. }
             | I::Caught { .. }
-            | I::Wrap { .. }
-            | I::Is { .. }
-            | I::Unbox { .. }
             | I::ClassName { .. }
-            | I::Method { .. }
             | I::Lookup { .. }
             | I::Put { .. }
             | I::Delete { .. }
@@ -232,6 +239,14 @@ impl Lowering<'_> {
                 self.step(move |frame| frame.set(Slot::TEMPORARIES[0], word));
                 Slot::TEMPORARIES[0]
             }
+        }
+    }
+
+    /// The slot of the word that is zero exactly if a reference is nil.
+    pub fn identity(&mut self, reference: Operand) -> Slot {
+        match reference {
+            Operand::Register(reg) => self.site.slot(reg).word(self.site.identity_word(reference)),
+            Operand::Constant(_) => self.slot(reference),
         }
     }
 

@@ -5,6 +5,7 @@
 //! the interpreter asks [`Tiers`](crate::runtime::Tiers) what to do. A call between interpreted functions uses none
 //! of the machine's stack.
 
+mod class;
 mod compare;
 mod control;
 mod counter;
@@ -17,7 +18,7 @@ mod threading;
 use crate::bytecode::{FunctionId, Table};
 use crate::runtime::{Frame, Image, Status, Task};
 use counter::Counter;
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 use threading::{Code, Ip};
@@ -27,10 +28,13 @@ pub struct Interpreter {
     functions: Table<FunctionId, Callee>,
     /// What a function returns to when its caller is not interpreted.
     exit: Code,
+    /// The interpreted `try`s whose calls are under way, outermost first.
+    tries: RefCell<Vec<control::Try>>,
 }
 
 struct Callee {
     id: FunctionId,
+    extent_bytes: u32,
     /// It runs out on the first call, which is how the code comes to be loaded.
     calls: Counter,
     entry: Cell<Ip>,
@@ -46,9 +50,15 @@ pub struct Profile {
 impl Interpreter {
     /// The threaded code points into the interpreter, which therefore never moves.
     pub fn new(image: Arc<Image>) -> Rc<Self> {
-        let callee = |id| Callee { id, calls: Counter::new(), entry: Cell::new(Ip::FAULTED), loaded: OnceCell::new() };
+        let callee = |id| Callee {
+            id,
+            extent_bytes: image.functions[id].extent_bytes,
+            calls: Counter::new(),
+            entry: Cell::new(Ip::FAULTED),
+            loaded: OnceCell::new(),
+        };
         let functions = image.module.functions.ids().map(callee).collect();
-        Rc::new(Self { image, functions, exit: control::exit_code() })
+        Rc::new(Self { image, functions, exit: control::exit_code(), tries: RefCell::default() })
     }
 
     /// Counts a call and runs it, on a frame that holds its arguments and has passed the stack check.

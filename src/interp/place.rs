@@ -5,7 +5,7 @@
 
 use super::lower::{Lowering, Source, with_source};
 use crate::bytecode::{Hop, Operand, Place, Reg, Root, TypeId};
-use crate::runtime::{Address, Fault, FaultKind, Frame, Packing, Slot, Task};
+use crate::runtime::{Address, Fault, FaultKind, Frame, Packing, Slot, Task, map};
 
 /// Where an address starts, before any index.
 #[derive(Clone, Copy)]
@@ -58,6 +58,15 @@ impl Lowering<'_> {
     pub fn address(&mut self, dst: Reg, place: &Place) {
         let (path, _) = self.path(place);
         self.access(path, Access::Address(self.site.slot(dst)));
+    }
+
+    pub fn map_length(&mut self, dst: Reg, src: Operand) {
+        let (entry_bytes, dst, src) =
+            (map::EntryLayout::new(self.site, src).size_bytes(), self.site.slot(dst), self.slot(src));
+        // SAFETY: the operand is a map with such entries.
+        self.step(move |frame| {
+            frame.set(dst, unsafe { map::Map::at(frame.get(src), entry_bytes) }.map_or(0, map::Map::length))
+        });
     }
 
     /// Emits handlers for as much of the place as one path cannot express.

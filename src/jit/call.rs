@@ -1,17 +1,29 @@
-//! Calls and returns.
+//! Calls, returns and `try`.
 
 use super::convention::{Class, Convention};
-use super::native;
+use super::registers::Memory;
 use super::translate::Translator;
+use super::{Callee, native};
 use crate::bytecode::{FunctionId, Operand, Reg};
-use crate::runtime::{Address, Slot, Status, Task};
+use crate::runtime::{Address, FaultKind, FrameLayout, Slot, Status, Task};
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{Block, BlockArg, Inst, InstBuilder, MemFlagsData, Value, types};
+use cranelift_codegen::ir::{Block, BlockArg, Inst, InstBuilder, Value, types};
 use std::mem::offset_of;
 
 /// Splits a flat list of machine values among the values that they make up.
 pub fn split<'a>(mut flat: &'a [Value], classes: &'a [Class]) -> impl Iterator<Item = &'a [Value]> {
     classes.iter().map(move |class| flat.split_off(..class.parts().len()).expect("the signature has them all"))
+}
+
+/// Whom a call calls.
+#[derive(Clone, Copy)]
+enum Target {
+    Known(FunctionId),
+    /// The two words of a function value that is not nil.
+    Bound {
+        environment: Value,
+        word: Value,
+    },
 }
 
 impl Translator<'_> {
@@ -53,12 +65,18 @@ impl Translator<'_> {
     }
 
     /// Shows the collector what it will need, and returns the callee's frame.
-    pub fn prepare_call(&mut self, callee: FunctionId) -> Value {
-        if self.site.image.functions[callee].may_collect {
+    pub fn prepare_call(&mut self, may_collect: bool) -> Value {
+        let layout = self.site.frame();
+        if may_collect {
             self.spill_roots();
             self.write_position();
         }
-        self.plus(self.frame, self.site.frame().size_bytes.into())
+        // Whatever can reach a `try` counts as able to collect.
+        if may_collect && self.site.image.catches {
+            let distance = self.word(layout.size_bytes.into());
+            self.set(layout.in_callee(Slot::CALLER), &[distance]);
+        }
+        self.plus(self.frame, layout.size_bytes.into())
     }
 
     /// The whole of an adapter: it moves the arguments from the frame into registers, and the results back.
@@ -79,15 +97,72 @@ impl Translator<'_> {
     }
 
     pub fn call(&mut self, results: &[Reg], callee: FunctionId, arguments: &[Operand]) {
-        let (site, image) = (self.site, &self.site.image.functions[callee]);
-        let convention = Convention::in_registers(site.module(), &site.module().functions[callee]);
-        let in_callee = |&slot: &Slot| site.frame().in_callee(slot);
-        let parameter_slots = || image.frame.registers.values().map(in_callee);
-        let result_slots = || image.frame.results.iter().map(in_callee);
+        let convention = Convention::in_registers(self.site.module(), &self.site.module().functions[callee]);
+        self.call_target(
+            Target::Known(callee),
+            &self.site.image.functions[callee].frame,
+            &convention,
+            results,
+            arguments,
+        );
+    }
 
-        let frame = self.prepare_call(callee);
-        let mut passed = vec![self.task, frame];
-        for ((&argument, slot), class) in arguments.iter().zip(parameter_slots()).zip(&convention.parameters) {
+    pub fn invoke(&mut self, results: &[Reg], function: Operand, arguments: &[Operand]) {
+        let (module, ty, words) = (self.site.module(), self.site.type_id(function), self.read(function));
+        let is_nil = self.test(IntCC::Equal, words[1], 0);
+        self.fault_if(is_nil, FaultKind::NilPointer);
+        let (layout, convention) =
+            (FrameLayout::of_function_type(module, ty), Convention::of_function_type(module, ty));
+        self.call_target(
+            Target::Bound { environment: words[0], word: words[1] },
+            &layout,
+            &convention,
+            results,
+            arguments,
+        );
+    }
+
+    pub fn try_invoke(&mut self, panicked: Reg, function: Operand) {
+        let (catcher, done) = (self.cold_block(), self.builder.create_block());
+        let finish = |this: &mut Self, has_panicked: bool| {
+            let flag = this.word(has_panicked.into());
+            this.write(panicked, &[flag]);
+            this.ins().jump(done, &[]);
+        };
+        let faulted = std::mem::replace(&mut self.faulted, catcher);
+        self.invoke(&[], function, &[]);
+        self.faulted = faulted;
+        finish(self, false);
+
+        self.continue_in(catcher);
+        let status = self.call_host(Task::catch as *const (), &[self.task, self.frame], &[types::I32])[0];
+        self.propagate(status);
+        self.mark_cold();
+        finish(self, true);
+        self.continue_in(done);
+    }
+
+    fn call_target(
+        &mut self,
+        target: Target,
+        layout: &FrameLayout,
+        convention: &Convention,
+        results: &[Reg],
+        arguments: &[Operand],
+    ) {
+        let site = self.site;
+        let in_callee = |&slot: &Slot| site.frame().in_callee(slot);
+        let parameter_slots = || layout.registers.values().map(in_callee);
+        let result_slots = || layout.results.iter().map(in_callee);
+
+        let (may_collect, bound) = match target {
+            Target::Known(callee) => (site.image.functions[callee].may_collect, None),
+            Target::Bound { environment, .. } => (true, Some(environment)),
+        };
+        let frame = self.prepare_call(may_collect);
+        let mut passed: Vec<_> = [self.task, frame].into_iter().chain(bound).collect();
+        let parameters = parameter_slots().zip(&convention.parameters).skip(bound.iter().len());
+        for (&argument, (slot, class)) in arguments.iter().zip(parameters) {
             match class {
                 Class::Memory => self.put(slot, argument),
                 _ => passed.extend(self.read(argument)),
@@ -98,8 +173,12 @@ impl Translator<'_> {
         let finish = |this: &mut Self, returned: &[Value]| {
             this.ins().jump(done, &returned.iter().copied().map(BlockArg::Value).collect::<Vec<_>>());
         };
-        self.check_stacks(frame, callee, slow);
-        let call = self.call_body(callee, &convention, &passed, slow);
+        let extent_bytes = match target {
+            Target::Known(callee) => self.word(site.image.functions[callee].extent_bytes.into()),
+            Target::Bound { .. } => self.callee_field(target, offset_of!(Callee, extent_bytes)),
+        };
+        self.check_stacks(frame, extent_bytes, slow);
+        let call = self.call_body(target, convention, &passed, slow);
         let returned = self.builder.inst_results(call).to_vec();
         self.unlikely(returned[0], Self::unwind);
         finish(self, &returned[1..]);
@@ -109,7 +188,7 @@ impl Translator<'_> {
             self.set(slot, parts);
         }
         self.write_position();
-        let passed = [self.task, self.frame, frame, self.word(callee.0.into()), self.word(image.extent_bytes.into())];
+        let passed = [self.task, self.frame, frame, self.callee_number(target), extent_bytes];
         let status = self.call_host(native::call_through_tiers as *const (), &passed, &[types::I32])[0];
         self.unlikely(status, Self::unwind);
         self.mark_cold();
@@ -123,15 +202,15 @@ impl Translator<'_> {
         self.receive_results(results, result_slots(), split(&returned, &convention.results));
     }
 
-    pub fn overflows_stack(&mut self, frame: Value, callee: FunctionId) -> Value {
-        let end = self.plus(frame, self.site.image.functions[callee].extent_bytes.into());
+    pub fn overflows_stack(&mut self, frame: Value, extent_bytes: Value) -> Value {
+        let end = self.ins().iadd(frame, extent_bytes);
         let limit = self.task_constant(offset_of!(Task, stack_end));
         self.ins().icmp(IntCC::UnsignedGreaterThan, end, limit)
     }
 
     /// Leaves for `slow` unless both the task's stack and the machine's have room for the callee.
-    fn check_stacks(&mut self, frame: Value, callee: FunctionId, slow: Block) {
-        let overflows = self.overflows_stack(frame, callee);
+    fn check_stacks(&mut self, frame: Value, extent_bytes: Value, slow: Block) {
+        let overflows = self.overflows_stack(frame, extent_bytes);
         self.divert_if(overflows, slow);
         let (pointer, limit) =
             (self.ins().get_stack_pointer(types::I64), self.task_constant(offset_of!(Task, native_stack_limit)));
@@ -139,21 +218,33 @@ impl Translator<'_> {
         self.divert_if(is_short, slow);
     }
 
-    /// Calls the callee's compiled body, or leaves for `slow` while it has none.
-    fn call_body(&mut self, callee: FunctionId, convention: &Convention, passed: &[Value], slow: Block) -> Inst {
-        if let Some((_, body)) = self.own_body.filter(|&(own, _)| own == callee) {
-            return self.ins().call(body, passed);
+    fn callee_number(&mut self, target: Target) -> Value {
+        match target {
+            Target::Known(callee) => self.word(callee.0.into()),
+            Target::Bound { word, .. } => self.plus(word, u64::MAX),
         }
-        let cell = &self.environment.bodies[callee];
-        let body = match (cell.get(), Address::of(cell)) {
-            (0, cell) => {
-                let cell = self.word(cell.to_word());
-                let body = self.ins().load(types::I64, MemFlagsData::trusted(), cell, 0);
+    }
+
+    fn callee_field(&mut self, target: Target, offset: usize) -> Value {
+        let table = self.word(Address::of(self.environment.callees.values().as_slice()).to_word());
+        let number = self.callee_number(target);
+        let base = self.advance(table, number, size_of::<Callee>() as u32);
+        self.load_at(Memory { base, offset: offset as i32 }, types::I64)
+    }
+
+    /// Calls the callee's compiled body, or leaves for `slow` while it has none.
+    fn call_body(&mut self, target: Target, convention: &Convention, passed: &[Value], slow: Block) -> Inst {
+        let body = match (target, self.own_body) {
+            (Target::Known(callee), Some((own, body))) if own == callee => return self.ins().call(body, passed),
+            (Target::Known(callee), _) if let body @ 1.. = self.environment.callees[callee].body.get() => {
+                self.word(body as u64)
+            }
+            _ => {
+                let body = self.callee_field(target, offset_of!(Callee, body));
                 let is_missing = self.test(IntCC::Equal, body, 0);
                 self.divert_if(is_missing, slow);
                 body
             }
-            (body, _) => self.word(body as u64),
         };
         let signature = self.builder.import_signature(convention.signature());
         self.ins().call_indirect(signature, body, passed)

@@ -2,6 +2,7 @@
 
 use crate::bytecode::{Function, TypeId, Verified};
 use crate::num::FloatType;
+use crate::runtime::FrameLayout;
 use cranelift_codegen::ir::{self, AbiParam, Signature, types};
 use cranelift_codegen::isa::CallConv;
 
@@ -51,6 +52,16 @@ pub struct Convention {
 impl Convention {
     /// Between compiled functions.
     pub fn in_registers(module: &Verified, function: &Function) -> Self {
+        Self::of_signature(module, function.parameters().map(|(_, parameter)| parameter.ty), &function.results)
+    }
+
+    /// The same, for every function that a value of this type can call.
+    pub fn of_function_type(module: &Verified, ty: TypeId) -> Self {
+        let (parameters, results) = FrameLayout::signature(module, ty);
+        Self::of_signature(module, parameters, results)
+    }
+
+    fn of_signature(module: &Verified, mut parameters: impl Iterator<Item = TypeId>, results: &[TypeId]) -> Self {
         let assign = |types: &mut dyn Iterator<Item = TypeId>, mut free: usize| {
             let claim = |class: Class| match free.checked_sub(class.parts().len()) {
                 Some(left) => {
@@ -63,8 +74,8 @@ impl Convention {
         };
         Self {
             call_conv: CallConv::Tail,
-            parameters: assign(&mut function.parameters().map(|(_, parameter)| parameter.ty), PARAMETER_REGISTERS),
-            results: assign(&mut function.results.iter().copied(), RESULT_REGISTERS),
+            parameters: assign(&mut parameters, PARAMETER_REGISTERS),
+            results: assign(&mut results.iter().copied(), RESULT_REGISTERS),
         }
     }
 

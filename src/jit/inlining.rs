@@ -43,8 +43,9 @@ impl Translator<'_> {
     pub fn inline_call(&mut self, results: &[Reg], callee: FunctionId, arguments: &[Operand]) {
         let (caller, site) = (self.site, Site::entry(self.site.image, callee));
         let in_callee = |&slot: &Slot| caller.frame().in_callee(slot);
-        let frame = self.prepare_call(callee);
-        let overflows = self.overflows_stack(frame, callee);
+        let image = &site.image.functions[callee];
+        let (frame, extent_bytes) = (self.prepare_call(image.may_collect), self.word(image.extent_bytes.into()));
+        let overflows = self.overflows_stack(frame, extent_bytes);
         self.fault_if(overflows, FaultKind::StackOverflow);
         let mut passed = Vec::new();
         for (&argument, slot) in arguments.iter().zip(site.frame().registers.values().map(in_callee)) {

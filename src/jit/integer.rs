@@ -331,14 +331,11 @@ impl Translator<'_> {
     pub fn condition(&mut self, op: Condition, lhs: Operand, rhs: Operand) -> Inline<Value> {
         let (a, b) = match self.site.ty(lhs) {
             _ if self.has_float() => return self.compare_floats(op, lhs, rhs),
-            // A slice is compared only with nil, so its address says all.
-            Type::Pointer(_) | Type::Slice(_) => {
-                [lhs, rhs].map(|reference| Int::word(self.read_word(reference), Shape::I64)).into()
-            }
-            _ => {
+            Type::Bool | Type::Number(_) => {
                 let (a, b) = (self.int(lhs)?, self.int(rhs)?);
                 self.aligned((&a, self.scale_of(lhs)), (&b, self.scale_of(rhs))).map(|(a, b, _)| (a, b))?
             }
+            _ => return self.equality(op, lhs, rhs),
         };
         Ok(self.compare(op, &a, &b))
     }

@@ -6,14 +6,17 @@
 
 mod bits;
 mod call;
+mod class;
 mod control;
 mod convention;
 mod conversion;
 mod divide;
+mod equality;
 mod float;
 mod inlining;
 mod integer;
 mod limbs;
+mod map;
 mod narrow;
 mod native;
 mod peeling;
@@ -58,8 +61,7 @@ pub struct Jit {
 /// What compiled code refers to by address. None of it moves or is freed before the code is.
 struct Environment {
     image: Arc<Image>,
-    /// Where each function's compiled body is, or 0.
-    bodies: Table<FunctionId, Cell<usize>>,
+    callees: Table<FunctionId, Callee>,
     routines: Vec<Rc<Routine>>,
     /// Every value of each format of up to 8 bits.
     decoding_tables: FxHashMap<FloatFormat, Box<[f64]>>,
@@ -67,11 +69,19 @@ struct Environment {
     interrupt: Option<Arc<AtomicBool>>,
 }
 
+/// What a call needs to know of a function.
+#[repr(C)]
+struct Callee {
+    /// Where its compiled body is, or 0.
+    body: Cell<usize>,
+    extent_bytes: u64,
+}
+
 impl Jit {
     pub fn new(image: Arc<Image>, interrupt: Option<Arc<AtomicBool>>, dump: Option<Dump>) -> Self {
-        let bodies = image.module.functions.map(|_| Cell::new(0));
+        let callees = image.functions.map(|it| Callee { body: Cell::new(0), extent_bytes: it.extent_bytes.into() });
         let environment =
-            Environment { image, bodies, routines: Vec::new(), decoding_tables: FxHashMap::default(), interrupt };
+            Environment { image, callees, routines: Vec::new(), decoding_tables: FxHashMap::default(), interrupt };
         Self { environment, dump, isa: None, context: Context::new(), code: Vec::new() }
     }
 
@@ -94,7 +104,7 @@ impl Jit {
             .map_err(|error| CompileError::Unavailable(format!("no executable memory: {error}")))?;
         if header.is_none() {
             let body = memory.module().get_finalized_function(body);
-            self.environment.bodies[function].set(body.expose_provenance());
+            self.environment.callees[function].body.set(body.expose_provenance());
         }
         self.code.push(memory);
         Ok(Compiled { entry, code_bytes, inlined, listing })

@@ -3,7 +3,8 @@
 #![allow(unsafe_code)]
 
 use crate::bytecode::FunctionId;
-use crate::runtime::{Address, FaultKind, Frame, NativeEntry, Status, Task};
+use crate::runtime::map::{Map, StringKey, WordKey};
+use crate::runtime::{Address, FaultKind, Frame, NativeEntry, Slot, Status, Task};
 use cranelift_jit::JITModule;
 use cranelift_module::FuncId;
 use std::mem::ManuallyDrop;
@@ -48,7 +49,38 @@ pub extern "C" fn call_through_tiers(
     if !task.has_room(frame, extent_bytes as u32) {
         return task.raise(caller, FaultKind::StackOverflow);
     }
+    frame.set(Slot::CALLER, (frame.start().0 - caller.start().0) as u64);
     task.tiers.clone().call(task, FunctionId(callee as u32), frame)
+}
+
+/// The address of the entry with this key, or 0.
+///
+/// # Safety
+///
+/// It must be nil, or a map with words for keys and entries of that size.
+pub unsafe extern "C" fn find_word(map: u64, entry_bytes: u64, key: u64) -> u64 {
+    // SAFETY: the caller's promise.
+    let (map, key) = (unsafe { Map::at(map, entry_bytes as u32) }, WordKey(key));
+    map.and_then(|map| map.find(key.hash(map), key)).map_or(0, |entry| entry.start().to_word())
+}
+
+/// # Safety
+///
+/// Likewise for strings, and the last two arguments must be one.
+pub unsafe extern "C" fn find_string(map: u64, entry_bytes: u64, start: Address, length: u64) -> u64 {
+    // SAFETY: the caller's promise.
+    let (map, key) = unsafe { (Map::at(map, entry_bytes as u32), StringKey(start.bytes(length))) };
+    map.and_then(|map| map.find(key.hash(map), key)).map_or(0, |entry| entry.start().to_word())
+}
+
+/// Zero if the bytes are the same.
+///
+/// # Safety
+///
+/// Both addresses must hold that many.
+pub unsafe extern "C" fn difference(a: Address, b: Address, bytes: u64) -> u64 {
+    // SAFETY: the caller's promise.
+    unsafe { a.bytes(bytes) != b.bytes(bytes) }.into()
 }
 
 /// # Safety

@@ -36,11 +36,14 @@ fn narrow_type(packing: Packing, class: Class) -> Option<(ir::Type, bool)> {
 
 impl Translator<'_> {
     pub fn load(&mut self, dst: Reg, place: &Place) {
+        match self.reach(place) {
+            Reached::Register(src) => self.assign(dst, src.into()),
+            Reached::Memory(memory) => self.load_from(dst, memory),
+        }
+    }
+
+    pub fn load_from(&mut self, dst: Reg, memory: Memory) {
         let (packing, class) = (Packing::of(self.site.module(), self.site.type_id(dst)), self.class(dst));
-        let memory = match self.reach(place) {
-            Reached::Register(src) => return self.assign(dst, src.into()),
-            Reached::Memory(memory) => memory,
-        };
         let parts = match narrow_type(packing, class) {
             _ if class == Class::Memory => {
                 return self.copy(self.in_frame(self.site.slot(dst)), memory, packing.size_bytes());
@@ -133,10 +136,17 @@ impl Translator<'_> {
         Memory { base: self.advance(first.base, index, stride_bytes), ..first }
     }
 
-    fn advance(&mut self, start: Value, count: Value, stride_bytes: u32) -> Value {
+    pub fn advance(&mut self, start: Value, count: Value, stride_bytes: u32) -> Value {
         let stride = self.word(stride_bytes.into());
         let bytes = self.ins().imul(count, stride);
         self.ins().iadd(start, bytes)
+    }
+
+    pub fn slice_to_array(&mut self, dst: Reg, src: Operand) {
+        let (slice, length) = (self.read(src), self.site.array_length(dst.into()).expect("it points to an array"));
+        let is_short = self.test(IntCC::UnsignedLessThan, slice[1], length);
+        self.unlikely(is_short, Self::failing_routine);
+        self.write(dst, &slice[..1]);
     }
 
     pub fn slice(&mut self, dst: Reg, src: Operand, low: Operand, high: Operand, max: Option<Operand>) {

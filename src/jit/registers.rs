@@ -174,12 +174,17 @@ impl Translator<'_> {
 
     /// Copies an operand of any class to a slot.
     pub fn put(&mut self, slot: Slot, src: Operand) {
+        self.put_at(self.in_frame(slot), src);
+    }
+
+    /// Copies an operand of any class, in its register form.
+    pub fn put_at(&mut self, to: Memory, src: Operand) {
         if self.class(src) == Class::Memory {
             let from = self.memory_of(src);
-            return self.copy(self.in_frame(slot), from, self.site.words(src) * 8);
+            return self.copy(to, from, self.site.words(src) * 8);
         }
         let parts = self.read(src);
-        self.set(slot, &parts);
+        self.store_parts(to, &parts);
     }
 
     /// Copies a slot to a register of any class.
@@ -196,9 +201,13 @@ impl Translator<'_> {
     }
 
     pub fn set(&mut self, slot: Slot, parts: &[Value]) {
+        self.store_parts(self.in_frame(slot), parts);
+    }
+
+    fn store_parts(&mut self, memory: Memory, parts: &[Value]) {
         for (index, &part) in (0..).zip(parts) {
             let word = self.bits_of(part);
-            self.store_at(self.in_frame(slot.word(index)), word);
+            self.store_at(memory.plus(index * 8), word);
         }
     }
 
@@ -241,15 +250,19 @@ impl Translator<'_> {
             self.call_host(native::copy as *const (), &arguments, &[]);
             return;
         }
-        let (mut pieces, mut done) = (Vec::new(), 0);
-        for ty in [types::I64, types::I32, types::I16, types::I8] {
-            while bytes - done >= ty.bytes() {
-                pieces.push((done, self.load_at(from.plus(done), ty)));
-                done += ty.bytes();
-            }
-        }
-        for (offset, piece) in pieces {
+        let loaded: Vec<_> = pieces(bytes).map(|(offset, ty)| (offset, self.load_at(from.plus(offset), ty))).collect();
+        for (offset, piece) in loaded {
             self.store_at(to.plus(offset), piece);
         }
     }
+}
+
+/// The fewest integers that cover so many bytes, with their offsets.
+pub fn pieces(bytes: u32) -> impl Iterator<Item = (u32, ir::Type)> {
+    let mut done = 0;
+    std::iter::from_fn(move || {
+        let ty = [types::I64, types::I32, types::I16, types::I8].into_iter().find(|ty| ty.bytes() <= bytes - done)?;
+        done += ty.bytes();
+        Some((done - ty.bytes(), ty))
+    })
 }

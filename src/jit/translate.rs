@@ -248,6 +248,11 @@ impl<'a> Translator<'a> {
             I::Move { dst, src } => self.assign(dst, src),
             I::Select { dst, condition, yes, no } => self.select(dst, condition, yes, no),
             I::Convert { dst, src } if site.is_copy() => self.assign(dst, src),
+            I::Convert { dst, src } if site.ty(dst).is_pointer() => self.slice_to_array(dst, src),
+            I::Convert { dst, src } if site.ty(src).has_nil() && site.ty(dst).as_int().is_some() => {
+                let identity = self.identity(src);
+                self.write(dst, &[identity]);
+            }
             I::Convert { dst, src } if is_float(dst.into()) => self.convert_to_float(dst, src)?,
             I::Convert { dst, src } if is_float(src) => self.convert_from_float(dst, src)?,
             I::Convert { dst, src } => self.convert(dst, src)?,
@@ -294,11 +299,23 @@ impl<'a> Translator<'a> {
                 self.inline_call(results, callee, arguments)
             }
             I::Call { ref results, callee, ref arguments } => self.call(results, callee, arguments),
+            I::Invoke { ref results, function, ref arguments } => self.invoke(results, function, arguments),
+            I::Try { panicked, function } => self.try_invoke(panicked, function),
             I::Return { ref values } => match self.inlined_returns.last() {
                 Some(&done) => self.return_inlined(values, done),
                 None => self.return_values(values),
             },
             I::Panic { .. } | I::Exit { .. } => self.failing_routine(),
+
+            I::Closure { dst, callee, environment } => self.closure(dst, callee, environment),
+            I::Wrap { dst, class, src } => self.wrap_in_any(dst, class, src)?,
+            I::Is { dst, class, src } => self.is(dst, class, src),
+            I::Unbox { dst, class, src } => self.unbox(dst, class, src),
+            I::Method { dst, src, name } => self.method(dst, src, name),
+
+            I::Measure { dst, src, .. } if site.is_map(src) => self.map_length(dst, src),
+            I::Lookup { dst, found, map, key } => self.lookup(dst, found, map, key)?,
+            I::Put { map, key, value } => self.overwrite_entry(map, key, value)?,
 
             I::Load { dst, ref place } => self.load(dst, place),
             I::Store { ref place, src } => self.store(place, src),
@@ -330,17 +347,8 @@ impl<'a> Translator<'a> {
             | I::Flags { .. }
             | I::ClearFlags {}
             | I::Seed { .. }
-            | I::Closure { .. }
-            | I::Invoke { .. }
-            | I::Try { .. }
             | I::Caught { .. }
-            | I::Wrap { .. }
-            | I::Is { .. }
-            | I::Unbox { .. }
             | I::ClassName { .. }
-            | I::Method { .. }
-            | I::Lookup { .. }
-            | I::Put { .. }
             | I::Delete { .. }
             | I::Clear { .. }
             | I::Next { .. } => return Err(NotInline),

@@ -1,7 +1,9 @@
 //! Why a program stops early. A fault is recorded in the task, and every frame then returns [`Status::Faulted`]
 //! with its position written, so nothing unwinds and the backtrace can be read off the stack afterward.
+//! A `try` stops that, if the fault is a panic.
 
-use super::{Image, Position, Site};
+use super::backtrace::{Backtrace, KEPT_CALLS};
+use super::{Caller, Site};
 use crate::num::{DivisionByZero, NegativeRoot};
 use std::{fmt, io};
 
@@ -66,7 +68,10 @@ impl From<NegativeRoot> for Fault {
 
 /// A fault that needs more than plain words.
 pub(super) enum Explanation {
-    Panic(String),
+    /// With the backtrace of an earlier panic, if it goes on with one that was caught.
+    Panic(Vec<u8>, Option<Backtrace>),
+    /// Memory ran out. It is reported like a panic, but nothing catches it.
+    Exhausted(String),
     Stop(Stop),
 }
 
@@ -98,58 +103,42 @@ pub struct Panic {
     pub omitted_calls: usize,
 }
 
-/// One line of a backtrace.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Caller {
-    /// The function's name.
-    pub function: String,
-    /// The source file that it came from.
-    pub file: String,
-    /// The line that it had reached.
-    pub line: u32,
+/// The message of a panic that the VM raises by itself.
+pub(super) fn runtime_error(cause: impl fmt::Display) -> Vec<u8> {
+    format!("runtime error: {cause}").into()
 }
 
-/// How many calls a backtrace keeps at each end.
-const KEPT_CALLS: usize = 16;
-
 impl Fault {
-    /// `calls` has the position of every frame, outermost first.
-    pub(super) fn into_stop(self, explanation: Option<Explanation>, image: &Image, calls: &[Position]) -> Stop {
-        let site = Site { image, position: calls[calls.len() - 1] };
-        let out_of_range = |index: i128| format!("index {index} is out of range for length {}", self.length);
-        let message = match self.kind {
-            FaultKind::DivisionByZero => "division by zero".into(),
+    /// Tells the whole story of a fault in plain words, which happened at `site` with `depth` calls active.
+    pub(super) fn explain(self, site: Site, depth: impl FnOnce() -> usize) -> Explanation {
+        let cause = match self.kind {
+            FaultKind::DivisionByZero => "integer divide by zero".into(),
             FaultKind::Overflow => {
                 let ty =
-                    image.module.types.spell(site.type_id(site.destination().expect("what overflows has a result")));
+                    site.module().types.spell(site.type_id(site.destination().expect("what overflows has a result")));
                 format!("overflow: the result of `{}` does not fit {ty}", site.instruction().mnemonic())
             }
-            FaultKind::NegativeShift => "negative shift count".into(),
+            FaultKind::NegativeShift => "negative shift amount".into(),
             FaultKind::NegativeRoot => "square root of a negative number".into(),
             FaultKind::BitField => "the bit field lies outside its integer".into(),
-            FaultKind::NilPointer => "nil pointer dereference".into(),
-            FaultKind::SignedIndex => out_of_range((self.index as i64).into()),
-            FaultKind::UnsignedIndex => out_of_range(self.index.into()),
-            FaultKind::StackOverflow => format!("stack overflow at call depth {}", calls.len()),
-            FaultKind::Interrupted => return Stop::Interrupted,
-            FaultKind::Explained => match explanation.expect("`Task::explain` made this fault") {
-                Explanation::Panic(message) => message,
-                Explanation::Stop(stop) => return stop,
-            },
+            FaultKind::NilPointer => "invalid memory address or nil pointer dereference".into(),
+            FaultKind::SignedIndex if self.index.cast_signed() < 0 => {
+                format!("index out of range [{}]", self.index.cast_signed())
+            }
+            FaultKind::SignedIndex | FaultKind::UnsignedIndex => {
+                format!("index out of range [{}] with length {}", self.index, self.length)
+            }
+            FaultKind::StackOverflow => return Explanation::stack_overflow(depth()),
+            FaultKind::Interrupted => return Explanation::Stop(Stop::Interrupted),
+            FaultKind::Explained => unreachable!("the task has its explanation"),
         };
-        let omitted_calls = calls.len().saturating_sub(2 * KEPT_CALLS);
-        let (outer, rest) = calls.split_at(calls.len().min(KEPT_CALLS));
-        let backtrace =
-            outer.iter().chain(&rest[omitted_calls..]).rev().map(|&call| Caller::new(image, call)).collect();
-        Stop::Panic(Panic { message, backtrace, omitted_calls })
+        Explanation::Panic(runtime_error(cause), None)
     }
 }
 
-impl Caller {
-    fn new(image: &Image, position: Position) -> Self {
-        let function = &image.module.functions[position.function];
-        let file = image.module.source_files[function.source_file as usize].clone();
-        Self { function: function.name.clone(), file, line: function.source_lines[position.label] }
+impl Explanation {
+    pub fn stack_overflow(depth: usize) -> Self {
+        Self::Exhausted(format!("stack overflow at call depth {depth}"))
     }
 }
 

@@ -15,7 +15,7 @@
 #![allow(unsafe_code)]
 
 use super::Address;
-use crate::bytecode::{Function, FunctionId, Label, Reg, Table, Verified};
+use crate::bytecode::{Function, FunctionId, Label, Reg, Table, Type, TypeId, Verified};
 
 /// The offset in bytes of a word in a frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +25,7 @@ impl Slot {
     /// Which instruction the frame is at. It is written only before something that may look.
     pub const POSITION: Self = Self(0);
     pub const RETURN_ADDRESS: Self = Self(8);
+    /// The low half is how far down the caller's frame is, or 0. Compiled code writes it only where `try` may look.
     pub const CALLER: Self = Self(16);
     /// Where the interpreter keeps a constant operand, and an address that it is working out.
     pub const TEMPORARIES: [Self; 2] = [Self(24), Self(32)];
@@ -55,12 +56,35 @@ pub struct FrameLayout {
 
 impl FrameLayout {
     pub fn new(module: &Verified, function: &Function) -> Self {
+        let registers = function.registers.values().map(|register| register.ty);
+        Self::lay_out(module, &function.results, registers, function.parameter_count as usize)
+    }
+
+    /// The part that is the same for every function that a value of this type can call. Its first register is the
+    /// pointer to which the function is bound.
+    pub fn of_function_type(module: &Verified, ty: TypeId) -> Self {
+        let (parameters, results) = Self::signature(module, ty);
+        Self::lay_out(module, results, parameters, usize::MAX)
+    }
+
+    /// The parameters and the results of such a function, with an `i64` standing for the pointer.
+    pub fn signature(module: &Verified, ty: TypeId) -> (impl Iterator<Item = TypeId>, &[TypeId]) {
+        let Type::Function { parameters, results } = &module.types[ty] else { unreachable!("it is a function") };
+        ([TypeId::I64].into_iter().chain(parameters.iter().copied()), results)
+    }
+
+    fn lay_out(
+        module: &Verified,
+        results: &[TypeId],
+        registers: impl Iterator<Item = TypeId>,
+        parameter_count: usize,
+    ) -> Self {
         let mut end = Slot::FIRST_RESULT;
         let place = |end: &mut Slot, ty| std::mem::replace(end, end.word(module.layout(ty).words()));
-        let results = function.results.iter().map(|&ty| place(&mut end, ty)).collect();
+        let results = results.iter().map(|&ty| place(&mut end, ty)).collect();
         end.0 = end.0.max(Slot::FIRST_RESULT.word(1).0);
-        let registers = function.registers.map(|register| place(&mut end, register.ty));
-        let first_local = registers.values().nth(function.parameter_count as usize);
+        let registers: Table<Reg, _> = registers.map(|ty| place(&mut end, ty)).collect();
+        let first_local = registers.values().nth(parameter_count);
         Self { results, shared_bytes: first_local.unwrap_or(&end).0, registers, size_bytes: end.0 }
     }
 
@@ -80,9 +104,16 @@ impl Position {
     pub fn to_word(self) -> u64 {
         u64::from(self.function.0) << 32 | u64::from(self.label.0)
     }
+
+    pub fn from_word(word: u64) -> Self {
+        Self { function: FunctionId((word >> 32) as u32), label: Label(word as u32) }
+    }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// A bit that no label has. Set in a frame's position, it lasts until the frame makes another call.
+const MARK: u64 = 1 << 31;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 #[repr(transparent)]
 pub struct Frame(Address);
 
@@ -149,8 +180,21 @@ impl Frame {
     }
 
     pub fn position(self) -> Position {
-        let word = self.get(Slot::POSITION);
-        Position { function: FunctionId((word >> 32) as u32), label: Label(word as u32) }
+        Position::from_word(self.get(Slot::POSITION) & !MARK)
+    }
+
+    pub(super) fn mark(self) {
+        self.set(Slot::POSITION, self.get(Slot::POSITION) | MARK);
+    }
+
+    pub(super) fn is_marked(self) -> bool {
+        self.get(Slot::POSITION) & MARK != 0
+    }
+
+    /// Only for the outermost frame, and for one that is in a `try` or has a callee that is.
+    pub(super) fn caller(self) -> Option<Self> {
+        let distance = self.get(Slot::CALLER) as u32 as usize;
+        (distance > 0).then(|| Self(Address(self.0.0 - distance)))
     }
 }
 

@@ -1,7 +1,8 @@
 //! A module made ready to run: where its registers, globals and constants lie. Both tiers work from this.
 
+use super::class::Classes;
 use super::roots::{self, Roots};
-use super::{Address, FrameLayout, Position, big};
+use super::{Address, FrameLayout, Part, Position, big, equality};
 use crate::bytecode::*;
 use crate::num::{BigFloat, NumberRef, NumberType};
 
@@ -14,6 +15,10 @@ pub struct Image {
     pub global_bytes: u32,
     /// Whether any instruction reads the status flags. Without one, shortcuts need not raise them.
     pub reads_flags: bool,
+    /// Whether any instruction is a `try`. Without one, compiled code need not link a frame to its caller's.
+    pub catches: bool,
+    pub(super) classes: Classes,
+    comparisons: Table<TypeId, OnceLock<Box<[Part]>>>,
     /// In register form, each made when first needed and never moved.
     constants: Table<ConstantId, OnceLock<Box<[u64]>>>,
 }
@@ -33,7 +38,13 @@ impl Image {
         let frames = module.functions.map(|function| FrameLayout::new(&module, function));
         let extents: Vec<_> = (module.functions.iter())
             .map(|(id, function)| {
-                let callees = function.callees().map(|callee| frames[callee].shared_bytes);
+                let callees = function.code.values().map(|instruction| match *instruction {
+                    Instruction::Call { callee, .. } => frames[callee].shared_bytes,
+                    Instruction::Invoke { function: value, .. } | Instruction::Try { function: value, .. } => {
+                        FrameLayout::of_function_type(&module, module.type_of(function, value)).shared_bytes
+                    }
+                    _ => 0,
+                });
                 frames[id].size_bytes + callees.max().unwrap_or(0)
             })
             .collect();
@@ -54,7 +65,15 @@ impl Image {
         });
         let constants = module.constants.map(|_| OnceLock::new());
         let reads_flags = module.reads_flags();
-        Self { module, functions, global_offsets, global_bytes, reads_flags, constants }
+        let mut instructions = module.functions.values().flat_map(|function| function.code.values());
+        let catches = instructions.any(|instruction| matches!(instruction, Instruction::Try { .. }));
+        let (classes, comparisons) = (Classes::new(&module), module.types.map(|_| OnceLock::new()));
+        Self { module, functions, global_offsets, global_bytes, reads_flags, catches, classes, comparisons, constants }
+    }
+
+    /// What decides whether two values of a comparable type are equal.
+    pub fn comparison(&self, ty: TypeId) -> &[Part] {
+        self.comparisons[ty].get_or_init(|| equality::parts(self, ty).into())
     }
 
     /// `None` for a function too large to analyse, in which every register counts as live.

@@ -80,6 +80,23 @@ impl Address {
         // SAFETY: the caller's promise. Only an empty string has a nil address.
         if length == 0 { &[] } else { unsafe { std::slice::from_raw_parts(self.as_ptr(), length as usize) } }
     }
+
+    /// Likewise for words.
+    #[inline(always)]
+    pub unsafe fn words<'a>(self, count: u64) -> &'a [u64] {
+        // SAFETY: the caller's promise. Only an empty slice has a nil address.
+        if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(self.as_ptr(), count as usize) } }
+    }
+
+    /// The bytes of the string that lies here, which must stay alive while they are in use.
+    #[inline(always)]
+    pub unsafe fn string<'a>(self) -> &'a [u8] {
+        // SAFETY: the caller's promise, and a string is an address and a length.
+        unsafe {
+            let [start, length] = self.read();
+            Self::from_word(start).bytes(length)
+        }
+    }
 }
 
 /// Zeroed words, which the system provides only as it is touched.
@@ -137,6 +154,36 @@ impl Packing {
     pub fn size_bytes(self) -> u32 {
         let (Self::Scalar { bytes, .. } | Self::Bytes(bytes)) = self;
         bytes
+    }
+
+    /// Where a value that is in its register form at `register` can be read as if it were in memory.
+    pub fn view(self, register: Address) -> Address {
+        match self {
+            Self::Scalar { bytes, .. } if cfg!(target_endian = "big") => register.plus((8 - bytes).into()),
+            _ => register,
+        }
+    }
+
+    /// Puts a value in its register form at `register`.
+    ///
+    /// # Safety
+    ///
+    /// Both addresses must have room for a value of the type, and `memory` must hold one.
+    #[inline(always)]
+    pub unsafe fn load(self, register: Address, memory: Address) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            register.write::<u64>(match self {
+                Self::Scalar { bytes: 1, signed: false } => memory.read::<u8>().into(),
+                Self::Scalar { bytes: 2, signed: false } => memory.read::<u16>().into(),
+                Self::Scalar { bytes: 4, signed: false } => memory.read::<u32>().into(),
+                Self::Scalar { bytes: 1, .. } => memory.read::<i8>() as u64,
+                Self::Scalar { bytes: 2, .. } => memory.read::<i16>() as u64,
+                Self::Scalar { bytes: 4, .. } => memory.read::<i32>() as u64,
+                Self::Scalar { .. } => memory.read(),
+                Self::Bytes(bytes) => return register.copy_from(memory, bytes.into()),
+            })
+        }
     }
 
     /// Stores a value that is in its register form at `register`.

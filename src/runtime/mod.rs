@@ -1,13 +1,17 @@
 //! What a running program needs whichever tier runs it: frames, the heap, faults, output, and a routine for every
 //! instruction that a tier may prefer not to do inline.
 
+mod backtrace;
 mod big;
+mod class;
 mod console;
+mod equality;
 mod fault;
 mod frame;
 mod heap;
 mod image;
 pub mod library;
+pub mod map;
 mod memory;
 pub mod random;
 mod roots;
@@ -16,8 +20,11 @@ mod site;
 mod task;
 mod tiers;
 
+pub use backtrace::Caller;
+pub use class::{MethodTable, Unboxing};
 pub use console::{Capture, Console, Stream};
-pub use fault::{Caller, Fault, FaultKind, Panic, Status, Stop};
+pub use equality::{Leaf, Part, Piece};
+pub use fault::{Fault, FaultKind, Panic, Status, Stop};
 pub use frame::{Frame, FrameLayout, Location, Position, Slot};
 pub use image::Image;
 pub use memory::{Address, Packing};

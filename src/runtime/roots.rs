@@ -9,7 +9,10 @@ pub fn allocates(module: &Module, function: &Function, instruction: &Instruction
     use Instruction::*;
     match *instruction {
         Move { .. } | Select { .. } | Load { .. } | Address { .. } | Slice { .. } => false,
-        Call { callee, .. } if !module.functions[callee].is_external() => false,
+        Closure { .. } | Method { .. } | Unbox { .. } | ClassName { .. } | Lookup { .. } | Next { .. } => false,
+        _ if enters_function(module, instruction) => false,
+        Wrap { class, .. } => !module.types[module.classes[class].ty].is_pointer(),
+        Put { .. } => true,
         // Whatever else writes a reference has made what it refers to.
         _ => {
             let mut writes_reference = false;
@@ -19,13 +22,25 @@ pub fn allocates(module: &Module, function: &Function, instruction: &Instruction
     }
 }
 
+fn enters_function(module: &Module, instruction: &Instruction) -> bool {
+    match *instruction {
+        Instruction::Call { callee, .. } => !module.functions[callee].is_external(),
+        _ => calls_value(instruction),
+    }
+}
+
+/// Whether it calls a function value, which may do anything.
+fn calls_value(instruction: &Instruction) -> bool {
+    matches!(instruction, Instruction::Invoke { .. } | Instruction::Try { .. })
+}
+
 /// For each function, whether it or anything that it calls can allocate.
 pub fn may_collect(module: &Module) -> Table<FunctionId, bool> {
     let mut callers = module.functions.map(|_| Vec::new());
     let mut pending = Vec::new();
     for (id, function) in module.functions.iter() {
         function.callees().for_each(|callee| callers[callee].push(id));
-        if function.code.values().any(|instruction| allocates(module, function, instruction)) {
+        if function.code.values().any(|it| calls_value(it) || allocates(module, function, it)) {
             pending.push(id);
         }
     }
@@ -60,15 +75,14 @@ impl Roots {
             let instruction = &function.code[label];
             let mut live = match *instruction {
                 Instruction::Call { callee, .. } if image.functions[callee].may_collect => live_after.clone(),
-                _ if allocates(module, function, instruction) => live_after.clone(),
+                _ if calls_value(instruction) || allocates(module, function, instruction) => live_after.clone(),
                 _ => return,
             };
-            match instruction {
+            if enters_function(module, instruction) {
                 // The callee answers for its own arguments.
-                &Instruction::Call { callee, .. } if !module.functions[callee].is_external() => {
-                    instruction.for_each_def(|reg| live.remove(reg))
-                }
-                _ => live.step_back(instruction),
+                instruction.for_each_def(|reg| live.remove(reg));
+            } else {
+                live.step_back(instruction);
             }
             let here = live.intersection(&references);
             if here != *previous {

@@ -81,6 +81,25 @@ impl<'a> Site<'a> {
         (hops, ty)
     }
 
+    /// The other operand, if one is nil.
+    pub fn tested_for_nil(self, lhs: Operand, rhs: Operand) -> Option<Operand> {
+        match (lhs, rhs) {
+            (tested, Operand::Constant(_)) | (Operand::Constant(_), tested) if self.ty(tested).has_nil() => {
+                Some(tested)
+            }
+            _ => None,
+        }
+    }
+
+    /// Which word of a reference is zero exactly if it is nil.
+    pub fn identity_word(self, reference: Operand) -> u32 {
+        matches!(self.ty(reference), Type::Function { .. } | Type::Any).into()
+    }
+
+    pub fn is_map(self, operand: impl Into<Operand>) -> bool {
+        matches!(self.ty(operand), Type::Map { .. })
+    }
+
     /// The size of the elements of a string, a slice, or an array behind a pointer.
     pub fn stride_bytes(self, sequence: impl Into<Operand>) -> u32 {
         let types = &self.module().types;

@@ -2,7 +2,8 @@
 
 #![allow(unsafe_code)]
 
-use super::fault::Explanation;
+use super::backtrace::{Backtrace, SeenCalls, frames};
+use super::fault::{Explanation, runtime_error};
 use super::heap::{Heap, Refusal};
 use super::memory::Region;
 use super::*;
@@ -39,7 +40,10 @@ pub struct Task {
     pub(super) arguments: Vec<Vec<u8>>,
     pub(super) workspace: Workspace,
     pub(super) library: library::State,
-    heap: Heap,
+    /// The message and the backtrace of the panic that was last caught.
+    pub(super) caught: (Vec<u8>, Backtrace),
+    pub(super) heap: Heap,
+    seen_calls: SeenCalls,
     explanation: Option<Explanation>,
     interrupt: Arc<AtomicBool>,
     stack: Region,
@@ -85,6 +89,8 @@ impl Task {
             library: library::State::default(),
             heap: Heap::new(&image.module, options.heap_bytes, options.collect_at_every_allocation),
             image,
+            caught: Default::default(),
+            seen_calls: SeenCalls::default(),
             explanation: None,
             interrupt: options.interrupt,
             stack,
@@ -96,19 +102,60 @@ impl Task {
     pub fn run(&mut self, function: FunctionId) -> Result<(), Stop> {
         let frame = self.outermost_frame();
         if !self.has_room(frame, self.image.functions[function].extent_bytes) {
-            let entry = Site::entry(&self.image, function).position;
-            return Err(Fault::from(FaultKind::StackOverflow).into_stop(None, &self.image, &[entry]));
+            let backtrace = Backtrace::of(Site::entry(&self.image, function).position);
+            return Err(self.report(Explanation::stack_overflow(1), |_| backtrace));
         }
+        frame.set(Slot::CALLER, 0);
         let status = self.tiers.clone().call(self, function, frame);
         let flushed = self.console.flush().map_err(Stop::Output);
         if status == Status::Returned {
             return flushed;
         }
-        let calls: Vec<_> = frames(&self.image, frame, self.frame).map(Frame::position).collect();
-        match self.fault.into_stop(self.explanation.take(), &self.image, &calls) {
+        let explanation = self.take_explanation();
+        match self.report(explanation, |task| task.backtrace(frame)) {
             exit @ Stop::Exit(_) => flushed.and(Err(exit)),
             stop => Err(stop),
         }
+    }
+
+    fn report(&mut self, explanation: Explanation, backtrace: impl FnOnce(&mut Self) -> Backtrace) -> Stop {
+        let (message, recorded) = match explanation {
+            Explanation::Panic(message, recorded) => (String::from_utf8_lossy(&message).into_owned(), recorded),
+            Explanation::Exhausted(message) => (message, None),
+            Explanation::Stop(stop) => return stop,
+        };
+        let backtrace = recorded.unwrap_or_else(|| backtrace(self));
+        Stop::Panic(Panic {
+            message,
+            backtrace: backtrace.callers(&self.image),
+            omitted_calls: backtrace.omitted_calls,
+        })
+    }
+
+    /// Ends the fault at the `try` in `frame`, if it is a panic.
+    pub extern "C" fn catch(&mut self, frame: Frame) -> Status {
+        match self.take_explanation() {
+            Explanation::Panic(message, recorded) => {
+                self.caught = (message, recorded.unwrap_or_else(|| self.backtrace(frame)));
+                Status::Returned
+            }
+            other => {
+                self.fault = self.explain(other);
+                Status::Faulted
+            }
+        }
+    }
+
+    fn take_explanation(&mut self) -> Explanation {
+        if self.fault.kind == FaultKind::Explained {
+            return self.explanation.take().expect("`explain` made this fault");
+        }
+        let site = Site { image: &self.image, position: self.frame.position() };
+        self.fault.explain(site, || frames(&self.image, self.outermost_frame(), self.frame).count())
+    }
+
+    fn backtrace(&mut self, catcher: Frame) -> Backtrace {
+        self.seen_calls.backtrace(&self.image, catcher, self.frame)
     }
 
     fn outermost_frame(&self) -> Frame {
@@ -134,10 +181,10 @@ impl Task {
         Status::Faulted
     }
 
-    /// A fault that is a panic with this message.
+    /// A fault that is a run-time error with this cause.
     #[cold]
-    pub(super) fn panic(&mut self, message: String) -> Fault {
-        self.explain(Explanation::Panic(message))
+    pub(super) fn panic(&mut self, cause: String) -> Fault {
+        self.explain(Explanation::Panic(runtime_error(cause), None))
     }
 
     #[cold]
@@ -155,7 +202,8 @@ impl Task {
         self.explain(Explanation::Stop(stop))
     }
 
-    fn explain(&mut self, explanation: Explanation) -> Fault {
+    #[cold]
+    pub(super) fn explain(&mut self, explanation: Explanation) -> Fault {
         self.explanation = Some(explanation);
         FaultKind::Explained.into()
     }
@@ -179,13 +227,13 @@ impl Task {
         }
         self.collect(frame);
         self.heap.allocate(element, count).map_err(|refusal| {
-            let bytes = u128::from(self.image.module.layout(element).size_bytes.max(1)) * u128::from(count);
-            self.panic(match refusal {
+            let bytes = u128::from(self.heap.size_bytes(element)) * u128::from(count);
+            self.explain(Explanation::Exhausted(match refusal {
                 Refusal::Limit(limit) => {
                     format!("out of memory: {bytes} more bytes would pass the heap's limit of {limit}")
                 }
                 Refusal::System => format!("out of memory: the system refused {bytes} more bytes"),
-            })
+            }))
         })
     }
 
@@ -204,11 +252,4 @@ impl Task {
         // SAFETY: these are all the globals and all the live registers that can hold a reference, with their types.
         unsafe { self.heap.collect(globals.chain(registers), stack_bytes) };
     }
-}
-
-/// Every frame from the outermost up. Each one's position names its function, and so where the next one starts.
-fn frames(image: &Image, outermost: Frame, innermost: Frame) -> impl Iterator<Item = Frame> {
-    std::iter::successors(Some(outermost), move |&frame| {
-        (frame != innermost).then(|| frame.above(image.functions[frame.position().function].frame.size_bytes))
-    })
 }

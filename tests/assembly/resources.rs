@@ -162,3 +162,125 @@ fn a_long_function_with_many_warm_loops_is_not_compiled_for_each() {
     let (_, run) = run(&assemble(&source), &Options::default());
     assert_eq!((run.functions[0].tier, run.functions[0].back_edges), (Tier::Interpreted, 300 * 5999));
 }
+
+#[test]
+fn a_panic_passes_through_a_million_tries() {
+    let program = assemble(
+        "descend(depth *i64) { var f func()
+            var message string
+            var trace []u64
+            load r1 *depth
+            div r2 1 r1
+            sub r1 r1 1
+            store *depth r1
+            closure f descend depth
+            try r0 f
+            caught.message message
+            bgt r1 500_000 raise
+            mov trace nil
+            panic message
+        raise: beq r1 500_001 anew
+            caught.trace trace
+        anew: panic message trace }
+        main { var depth *i64
+            new depth
+            store *depth 1_000_000
+            call descend(depth) }",
+    );
+    for options in engines() {
+        let Err(Stop::Panic(panic)) = run(&program, &options).1.outcome else { panic!("it must panic") };
+        assert_eq!(panic.message, "runtime error: integer divide by zero");
+        let lines: Vec<_> = panic.backtrace.iter().map(|caller| caller.line).collect();
+        assert_eq!(lines, [&[16][..], &[9; 30], &[20]].concat());
+        assert_eq!(panic.omitted_calls + lines.len(), 500_000);
+    }
+}
+
+#[test]
+fn a_trace_has_the_calls_of_its_own_time() {
+    let program = assemble(
+        "fail(_ *u8) { panic \"failed\" }
+        attempt() []u64 { var f func()
+            var trace []u64
+            closure f fail nil
+            try r0 f
+            caught.trace trace
+            ret trace }
+        twice() []u64 { var trace []u64
+            call trace = attempt()
+            call trace = attempt()
+            ret trace }
+        main { var trace []u64
+        again: call trace = twice()
+            call trace = attempt()
+            call trace = twice()
+            add r1 r1 1
+            blt r1 5 again
+            panic \"later\" trace }",
+    );
+    for options in engines() {
+        let Err(Stop::Panic(panic)) = run(&program, &options).1.outcome else { panic!("it must panic") };
+        assert_eq!(panic.backtrace.iter().map(|caller| caller.line).collect::<Vec<_>>(), [1, 5, 10, 15]);
+    }
+}
+
+#[test]
+fn a_map_serves_as_a_queue_in_little_memory() {
+    let source = "main { var queue map[i64]i64
+            make queue 0
+        again: put queue r1 r1
+            add r1 r1 1
+            ble r1 LENGTH again
+            next r0 r2 r0 r0 queue 0:u192
+            delete queue r2
+            blt r1 1_000_000 again
+            iout r2 }";
+    for options in engines() {
+        let options = Options { heap_bytes: 24 << 20, ..options };
+        assert_eq!(run(&assemble(&source.replace("LENGTH", "100_000")), &options).0, "899999\n");
+        let message = panic_message(run(&assemble(&source.replace("LENGTH", "999_999")), &options).1.outcome);
+        assert!(message.starts_with("out of memory"), "{message}");
+    }
+}
+
+#[test]
+fn values_nested_a_hundred_thousand_deep_are_compared_and_hashed() {
+    let program = assemble(
+        "type Link = struct { next any, number i64 }
+        class link \"Link\" Link
+        chain() any { var head any
+            var node Link
+        again: store node.next head
+            box head link node
+            add r1 r1 1
+            blt r1 100_000 again
+            ret head }
+        main { var a, b any
+            var set map[any]bool
+            var found bool
+            call a = chain()
+            call b = chain()
+            make set 0
+            put set a true
+            lookup found r0 set b
+            print found }",
+    );
+    assert_eq!(run(&program, &Options::default()).0, "true");
+}
+
+#[test]
+fn types_that_share_their_parts_are_listed_once() {
+    let types: String = (1..2000).map(|n| format!("type F{n} = func(F{0}, F{0}) []F{0}\n", n - 1)).collect();
+    let source = format!("type F0 = u8\n{types}var f F1999");
+    let listing = assemble(&source).disassemble().to_string();
+    assert!(listing.len() < 2 * source.len());
+    assert_eq!(assemble(&listing).disassemble().to_string(), listing);
+    assert!(Program::assemble("wrong", &format!("{source} = 1")).unwrap_err().to_string().len() < 1000);
+}
+
+#[test]
+fn a_built_in_function_must_have_its_signature() {
+    let program = assemble("extern `math.Sin`(x f32) f64\nmain {}");
+    let error = program.run(&Options::default(), apvm::Console::new(std::io::sink(), std::io::sink())).unwrap_err();
+    assert_eq!(error.to_string(), "the built-in function `math.Sin` must be declared as a func(f64) f64");
+}

@@ -103,7 +103,7 @@ impl Probe {
     fn fail(&self, case: &Case, engine: Engine, found: &str) -> ! {
         let expected = match &case.expected {
             Ok(results) => format!("{:?}", results.iter().map(Value::printed).collect::<Vec<_>>()),
-            Err(message) => format!("panic: {message}"),
+            Err(message) => format!("panic: runtime error: {message}"),
         };
         let program = self.assembly("main", &[case]);
         panic!("wrong answer from {engine:?}\n{program}expected {expected}\n   found {found}");
@@ -144,7 +144,11 @@ fn compare(selections: &[Selection], engine: Engine, execution: &Execution) {
             let found: Vec<_> = lines.by_ref().take(probe.snippet.results.len()).collect();
             match (&case.expected, &execution.outcome) {
                 (Ok(results), _) if results.iter().map(Value::printed).eq(found.iter().copied()) => {}
-                (Err(message), Err(Stop::Panic(panic))) if found.is_empty() && *message == panic.message => return,
+                (Err(message), Err(Stop::Panic(panic)))
+                    if found.is_empty() && panic.message.strip_prefix("runtime error: ") == Some(message) =>
+                {
+                    return;
+                }
                 (_, Err(stop)) if found.is_empty() => probe.fail(case, engine, &stop.to_string()),
                 _ => probe.fail(case, engine, &format!("{found:?}")),
             }

@@ -43,7 +43,8 @@ fn indexing(rng: &mut Rng, setup: &str, ty: IntType) -> Vec<Probe> {
     let probe = |index: Value| {
         let expected = match index.int().to_u64() {
             Some(inside @ ..3) => Ok(vec![Value::Int([0u8, 0, 7][inside as usize].into())]),
-            _ => Err(format!("index {index} is out of range for length 3")),
+            None => Err(format!("index out of range [{index}]")),
+            _ => Err(format!("index out of range [{index}] with length 3")),
         };
         let source = if rng.one_in(3) { Source::Constant(index.clone()) } else { Source::Register };
         Probe { snippet: snippet.clone(), sources: vec![source], cases: vec![Case { operands: vec![index], expected }] }
@@ -52,7 +53,8 @@ fn indexing(rng: &mut Rng, setup: &str, ty: IntType) -> Vec<Probe> {
 }
 
 fn slicing(rng: &mut Rng, setup: &str, ty: IntType, capacity: i32) -> Probe {
-    let (part, measure) = if setup.contains("string") { ("string", "length") } else { ("[]u8", "capacity") };
+    let part = if setup.contains("string") { "string" } else { "[]u8" };
+    let measure = if setup.contains("make") { "capacity" } else { "length" };
     let code = format!("{setup}\nvar part {part}\nslice part whole $a $b\nlen $x part");
     let snippet = Snippet { code, operands: vec![Type::Int(ty); 2], results: vec![Type::I64] };
     let bounds = around(capacity, ty);
@@ -61,8 +63,12 @@ fn slicing(rng: &mut Rng, setup: &str, ty: IntType, capacity: i32) -> Probe {
             (Some(low), Some(high)) if low <= high && high <= capacity as u64 => {
                 Ok(vec![Value::Int(((high - low) as i64).into())])
             }
-            _ => Err(format!("slice [{low}:{high}] is out of range for {measure} {capacity}")),
+            (_, None) => Err(format!("[:{high}]")),
+            (_, Some(high)) if high > capacity as u64 => Err(format!("[:{high}] with {measure} {capacity}")),
+            (None, _) => Err(format!("[{low}:]")),
+            _ => Err(format!("[{low}:{high}]")),
         };
+        let expected = expected.map_err(|bounds| format!("slice bounds out of range {bounds}"));
         Case { operands: vec![low.clone(), high.clone()], expected }
     };
     let lows = [&bounds[0], &bounds[1], rng.pick(&bounds[2..].iter().collect::<Vec<_>>())];

@@ -11,6 +11,7 @@ mod heap;
 #[cfg(jit)]
 mod inline;
 mod instruction;
+mod maps;
 mod mixed;
 mod model;
 mod numbers;

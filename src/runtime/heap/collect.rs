@@ -23,21 +23,33 @@ pub struct Shape {
 impl Shape {
     pub fn new(module: &Verified, ty: TypeId) -> Self {
         let layout = module.layout(ty);
-        let traced_as = if layout.holds_references { ty } else { TypeId::U8 };
-        let mut shape = Self { size_bytes: layout.size_bytes, traced_as, reference_offsets: vec![], nested: vec![] };
+        let size_bytes = layout.size_bytes;
+        let plain = Self { size_bytes, traced_as: TypeId::U8, reference_offsets: Vec::new(), nested: Vec::new() };
         match &module.types[ty] {
-            _ if !layout.holds_references => {}
-            Type::Array { element, length } => shape.nested.push((0, *element, *length)),
+            _ if !layout.holds_references => plain,
+            &Type::Array { element, length } => Self { traced_as: ty, nested: vec![(0, element, length)], ..plain },
             Type::Struct { fields, .. } => {
-                for (field, &offset) in fields.iter().zip(&layout.field_offsets) {
-                    if module.types[field.ty].is_reference() {
-                        shape.reference_offsets.push(offset);
-                    } else if module.layout(field.ty).holds_references {
-                        shape.nested.push((offset, field.ty, 1));
-                    }
-                }
+                let fields = layout.field_offsets.iter().copied().zip(fields.iter().map(|field| field.ty));
+                Self::of_fields(module, ty, size_bytes, fields)
             }
-            _ => shape.reference_offsets.push(0),
+            _ => Self { traced_as: ty, reference_offsets: vec![0], ..plain },
+        }
+    }
+
+    pub fn of_fields(
+        module: &Verified,
+        ty: TypeId,
+        size_bytes: u32,
+        fields: impl Iterator<Item = (u32, TypeId)>,
+    ) -> Self {
+        let mut shape = Self { size_bytes, traced_as: TypeId::U8, reference_offsets: Vec::new(), nested: Vec::new() };
+        for (offset, field) in fields.filter(|&(_, field)| module.layout(field).holds_references) {
+            shape.traced_as = ty;
+            if module.types[field].is_reference() {
+                shape.reference_offsets.push(offset);
+            } else {
+                shape.nested.push((offset, field, 1));
+            }
         }
         shape
     }

@@ -17,6 +17,7 @@ use super::memory::Region;
 use crate::bytecode::{Table, TypeId, Verified};
 use block::{BLOCK_BYTES, Block, Blocks};
 use collect::Shape;
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 const LARGEST_CELL_BYTES: u64 = 8 << 10;
@@ -24,7 +25,9 @@ const LARGEST_CELL_BYTES: u64 = 8 << 10;
 const NURSERY_BYTES: u64 = 4 << 20;
 
 pub struct Heap {
+    /// Those of the module's types, and then those of the records.
     shapes: Table<TypeId, Shape>,
+    records: FxHashMap<Record, TypeId>,
     /// By element type and then by size class. Types without references all share the pools of `u8`.
     pools: Table<TypeId, Vec<Pool>>,
     blocks: Blocks,
@@ -34,6 +37,14 @@ pub struct Heap {
     budget_bytes: u64,
     limit_bytes: u64,
     collects_at_every_allocation: bool,
+}
+
+/// An object that only the runtime sees, and that has no type in the module.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Record {
+    MapHeader,
+    /// An entry of a map of this type.
+    MapEntry(TypeId),
 }
 
 /// The blocks of one cell size and one element type.
@@ -75,6 +86,7 @@ impl Heap {
     pub fn new(module: &Verified, limit_bytes: u64, collects_at_every_allocation: bool) -> Self {
         Self {
             shapes: module.types.ids().map(|ty| Shape::new(module, ty)).collect(),
+            records: FxHashMap::default(),
             pools: module.types.map(|_| Vec::new()),
             blocks: Blocks::default(),
             large_objects: BTreeMap::new(),
@@ -83,6 +95,24 @@ impl Heap {
             limit_bytes,
             collects_at_every_allocation,
         }
+    }
+
+    /// The element type with which to allocate a record that has these fields at these offsets.
+    pub fn record_type(
+        &mut self,
+        module: &Verified,
+        record: Record,
+        size_bytes: u32,
+        fields: &[(u32, TypeId)],
+    ) -> TypeId {
+        *self.records.entry(record).or_insert_with(|| {
+            let ty = self.pools.push(Vec::new());
+            self.shapes.push(Shape::of_fields(module, ty, size_bytes, fields.iter().copied()))
+        })
+    }
+
+    pub fn size_bytes(&self, element: TypeId) -> u32 {
+        self.shapes[element].size_bytes
     }
 
     pub fn is_due_for_collection(&self) -> bool {
@@ -104,8 +134,6 @@ impl Heap {
     pub fn allocate(&mut self, element: TypeId, count: u64) -> Result<Address, Refusal> {
         let Shape { size_bytes, traced_as, .. } = self.shapes[element];
         match u64::from(size_bytes).saturating_mul(count) {
-            // Lengths stay within the limit even when elements take no room, so that sums of them cannot overflow.
-            0 if count > self.limit_bytes.min(1 << 60) => Err(Refusal::Limit(self.limit_bytes)),
             0 => Ok(Address::EMPTY),
             bytes @ ..=LARGEST_CELL_BYTES => {
                 self.claim_run(traced_as, bytes as usize)?;

@@ -3,10 +3,13 @@
 //! Either tier hands an instruction to its routine when it has no shortcut for it: wide integers, anything that
 //! allocates, text and output. The routines for numbers work on every type, and are what the shortcuts must match.
 
+mod class;
 mod integer;
+mod map;
 mod number;
 mod number_operand;
 mod operand;
+mod panic;
 mod sequence;
 mod text;
 
@@ -17,9 +20,6 @@ use number_operand::{NumberResult, Report};
 use operand::{Int, Sequence, Word};
 pub(super) use sequence::new_string;
 use std::cmp::Ordering;
-
-/// The rest of a longer panic message is dropped.
-const MAX_MESSAGE_BYTES: usize = 1 << 20;
 
 pub(super) type Body = Box<dyn Fn(&mut Task, Frame) -> Result<(), Fault> + Send + Sync>;
 
@@ -49,7 +49,7 @@ impl Routine {
     ///
     /// # Panics
     ///
-    /// If the instruction is one that every tier does itself: control, moves and places.
+    /// If the instruction is one that every tier does itself: control, moves, places and function values.
     pub fn new(site: Site) -> Self {
         use Instruction as I;
         let (is_integer_work, result) = (site.is_integer_work(), |dst| NumberResult::new(site, dst));
@@ -59,6 +59,7 @@ impl Routine {
             plain.unwrap_or_else(|| number::arithmetic(site, op, result(dst).reporting(report), lhs, rhs))
         };
         let body = match *site.instruction() {
+            I::Convert { dst, src } if site.ty(dst).is_pointer() => sequence::to_array(site, dst, src),
             I::Convert { dst, src } if site.ty(dst).as_number().is_none() => sequence::convert(site, dst, src),
             I::Convert { dst, src } if is_integer_work || *site.ty(src) == Type::Bool => {
                 integer::convert(site, dst, src)
@@ -97,10 +98,8 @@ impl Routine {
             I::Extract { dst, src, low_bit } => integer::extract(site, dst, src, low_bit),
             I::Insert { dst, src, field, low_bit } => integer::insert(site, dst, src, field, low_bit),
             I::Concat { dst, high, low } => integer::concat(site, dst, high, low),
-            I::Compare { op, dst, lhs, rhs } => compare(site, site.slot(dst), lhs, rhs, move |order| holds(op, order)),
-            I::Branch { op, lhs, rhs, .. } => {
-                compare(site, Slot::TEMPORARIES[0], lhs, rhs, move |order| holds(op, order))
-            }
+            I::Compare { op, dst, lhs, rhs } => test(site, op, site.slot(dst), lhs, rhs),
+            I::Branch { op, lhs, rhs, .. } => test(site, op, Slot::TEMPORARIES[0], lhs, rhs),
             I::Order { dst, lhs, rhs } => {
                 compare(site, site.slot(dst), lhs, rhs, |(Ok(order) | Err(order))| order as i64)
             }
@@ -113,13 +112,8 @@ impl Routine {
                 let seed = Word::new(site, seed);
                 on_task(move |task, frame| task.random_state = seed.get(frame) as u64)
             }
-            I::Panic { message, .. } => {
-                let message = Sequence::new(site, message);
-                body(move |task, frame| {
-                    let bytes = message.bytes(&frame);
-                    Err(task.panic(String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_MESSAGE_BYTES)]).into_owned()))
-                })
-            }
+            I::Panic { message, trace } => panic::raise(site, message, trace),
+            I::Caught { op, dst } => panic::caught(site, op, dst),
             I::Exit { status } => {
                 let status = Word::new(site, status);
                 body(move |task, frame| match u8::try_from(status.get(frame)) {
@@ -128,6 +122,7 @@ impl Routine {
                 })
             }
             I::New { dst } => sequence::new(site, dst),
+            I::Make { dst, length, .. } if site.is_map(dst) => map::make(site, dst, length),
             I::Make { dst, length, capacity } => sequence::make(site, dst, length, capacity),
             I::Slice { dst, src, low, high, max } => sequence::slice(site, dst, src, low, high, max),
             I::Append { dst, src, element } => sequence::append(site, dst, src, element),
@@ -138,20 +133,15 @@ impl Routine {
             I::FormatReal { op, dst, src, digits } => text::format_real(site, op, dst, src, digits),
             I::Parse { dst, ok, text, radix } => text::parse(site, dst, ok, text, radix),
             I::Output { op, src } => text::output(site, op, src),
-            I::Closure { .. }
-            | I::Invoke { .. }
-            | I::Try { .. }
-            | I::Caught { .. }
-            | I::Wrap { .. }
-            | I::Is { .. }
-            | I::Unbox { .. }
-            | I::ClassName { .. }
-            | I::Method { .. }
-            | I::Lookup { .. }
-            | I::Put { .. }
-            | I::Delete { .. }
-            | I::Clear { .. }
-            | I::Next { .. } => body(|task, _| Err(task.panic("this instruction cannot run yet".into()))),
+            I::Wrap { dst, class, src } => class::wrap(site, dst, class, src),
+            I::Unbox { dst, class, src } => class::unbox(site, dst, class, src),
+            I::ClassName { dst, src } => class::class_name(site, dst, src),
+            I::Lookup { dst, found, map, key } => map::lookup(site, dst, found, map, key),
+            I::Put { map, key, value } => map::put(site, map, key, value),
+            I::Delete { map, key } => map::delete(site, map, key),
+            I::Clear { src } if site.is_map(src) => map::clear(site, src),
+            I::Clear { src } => sequence::clear(site, src),
+            I::Next { more, key, value, after, map, cursor } => map::next(site, [more, key, value, after], map, cursor),
             I::Call { ref results, callee, ref arguments } => {
                 let builtin = library::find(&site.module().functions[callee].name);
                 builtin.expect("every tier makes other calls itself").routine(site, results, arguments)
@@ -161,6 +151,11 @@ impl Routine {
             | I::Jump { .. }
             | I::BranchOn { .. }
             | I::Return { .. }
+            | I::Closure { .. }
+            | I::Invoke { .. }
+            | I::Try { .. }
+            | I::Is { .. }
+            | I::Method { .. }
             | I::Load { .. }
             | I::Store { .. }
             | I::Address { .. }
@@ -188,6 +183,13 @@ type Order = Result<Ordering, Ordering>;
 
 fn holds(condition: Condition, order: Order) -> i64 {
     order.map_or(condition == Condition::Ne, |order| condition.holds(order)).into()
+}
+
+fn test(site: Site, op: Condition, dst: Slot, lhs: Operand, rhs: Operand) -> Body {
+    match site.ty(lhs) {
+        Type::Array { .. } | Type::Struct { .. } | Type::Any => class::compare(site, op, dst, lhs, rhs),
+        _ => compare(site, dst, lhs, rhs, move |order| holds(op, order)),
+    }
 }
 
 /// Compares two strings or two numbers, and writes what `answer` makes of their order.

@@ -10,9 +10,13 @@ use super::{Body, body, infallible};
 use crate::bytecode::{Operand, Reg, TypeId};
 use crate::runtime::{Address, Fault, FaultKind, Frame, Packing, Site, Task};
 
+/// No machine has more, so asking for it is the program's mistake and not a shortage.
+const MAX_SLICE_BYTES: i128 = 1 << 48;
+const MAX_LENGTH: u64 = i64::MAX as u64;
+
 /// What a pointer, a slice or a string is made of.
 #[derive(Clone, Copy)]
-struct Element {
+pub struct Element {
     ty: TypeId,
     size_bytes: u64,
 }
@@ -20,13 +24,13 @@ struct Element {
 impl Element {
     const BYTE: Self = Self { ty: TypeId::U8, size_bytes: 1 };
 
-    fn of(site: Site, reg: Reg) -> Self {
+    pub fn of(site: Site, reg: Reg) -> Self {
         let ty = site.ty(reg).element().unwrap_or(TypeId::U8);
         Self { ty, size_bytes: site.module().layout(ty).size_bytes.into() }
     }
 
     /// A fresh copy of `span` with room for `capacity` elements, which must be no fewer than it has.
-    fn clone_span(self, task: &mut Task, frame: Frame, span: Span, capacity: u64) -> Result<Span, Fault> {
+    pub fn clone_span(self, task: &mut Task, frame: Frame, span: Span, capacity: u64) -> Result<Span, Fault> {
         let start = task.allocate(frame, self.ty, capacity)?;
         // SAFETY: both have room for `length` elements.
         unsafe { start.copy_from(span.start, span.length * self.size_bytes) };
@@ -38,7 +42,11 @@ impl Element {
     fn grow(self, task: &mut Task, frame: Frame, mut span: Span, extra: u64) -> Result<(Span, Address), Fault> {
         let length = span.length + extra;
         if length > span.capacity {
-            span = self.clone_span(task, frame, span, length.max(2 * span.capacity))?;
+            // Only elements that take no room can be so many.
+            if length > MAX_LENGTH {
+                return Err(task.panic("growslice: len out of range".into()));
+            }
+            span = self.clone_span(task, frame, span, (2 * span.capacity).clamp(length, MAX_LENGTH))?;
         }
         Ok((Span { length, ..span }, span.start.plus(span.length * self.size_bytes)))
     }
@@ -59,10 +67,13 @@ pub fn make(site: Site, dst: Reg, length: Operand, capacity: Option<Operand>) ->
     let (length, capacity) = (Word::new(site, length), Word::new(site, capacity.unwrap_or(length)));
     body(move |task, frame| {
         let (length, capacity) = (length.get(frame), capacity.get(frame));
-        if length < 0 {
-            return Err(task.panic(format!("cannot make a slice of length {length}")));
-        } else if capacity < length {
-            return Err(task.panic(format!("cannot make a slice of length {length} and capacity {capacity}")));
+        let is_possible = |count| {
+            (0..=MAX_LENGTH.into()).contains(&count) && count * i128::from(element.size_bytes) <= MAX_SLICE_BYTES
+        };
+        if !is_possible(length) {
+            return Err(task.panic("makeslice: len out of range".into()));
+        } else if !is_possible(capacity) || capacity < length {
+            return Err(task.panic("makeslice: cap out of range".into()));
         }
         let (length, capacity) = (length as u64, capacity as u64);
         dst.set(frame, Span { start: task.allocate(frame, element.ty, capacity)?, length, capacity });
@@ -83,11 +94,8 @@ pub fn slice(site: Site, dst: Reg, src: Operand, low: Operand, high: Operand, ma
         let (low, high, max) = (low.get(frame), high.get(frame), max.map(|max| max.get(frame)));
         let end = max.unwrap_or(whole.capacity.into());
         if ![0, low, high, end, whole.capacity.into()].is_sorted() {
-            let max = max.map_or(String::new(), |max| format!(":{max}"));
-            let measure = if dst.is_string { "length" } else { "capacity" };
-            return Err(
-                task.panic(format!("slice [{low}:{high}{max}] is out of range for {measure} {}", whole.capacity))
-            );
+            let measure = if dst.is_string || array_length.is_some() { "length" } else { "capacity" };
+            return Err(task.panic(bounds_error(low, high, max, whole.capacity, measure)));
         }
         // An address just past the end would keep the next object alive.
         let skipped_bytes = if low == end { 0 } else { low as u64 * element.size_bytes };
@@ -97,6 +105,22 @@ pub fn slice(site: Site, dst: Reg, src: Operand, low: Operand, high: Operand, ma
         );
         Ok(())
     })
+}
+
+/// Names the last bound that is wrong, in Go's words.
+#[cold]
+fn bounds_error(low: i128, high: i128, max: Option<i128>, limit: u64, measure: &str) -> String {
+    let outermost = max.unwrap_or(high);
+    let (before, after) = if max.is_some() { ("::", ":") } else { (":", "") };
+    let bounds = match max {
+        _ if outermost < 0 => format!("[{before}{outermost}]"),
+        _ if outermost > limit.into() => format!("[{before}{outermost}] with {measure} {limit}"),
+        _ if high < 0 => format!("[:{high}:]"),
+        Some(max) if high > max => format!("[:{high}:{max}]"),
+        _ if low < 0 => format!("[{low}:{after}]"),
+        _ => format!("[{low}:{high}{after}]"),
+    };
+    format!("slice bounds out of range {bounds}")
 }
 
 pub fn append(site: Site, dst: Reg, src: Operand, value: Operand) -> Body {
@@ -137,6 +161,30 @@ pub fn copy(site: Site, count: Reg, to: Operand, from: Operand) -> Body {
         // SAFETY: both slices have at least that many elements, of one type.
         unsafe { to.start.copy_from(from.start, length * stride_bytes) };
         frame.set(count, length);
+    })
+}
+
+pub fn clear(site: Site, slice: Operand) -> Body {
+    let (stride_bytes, slice) = (u64::from(site.stride_bytes(slice)), Sequence::new(site, slice));
+    infallible(move |frame| {
+        let Span { start, length, .. } = slice.get(frame);
+        // SAFETY: the slice has that many elements, and zero is a value of every type.
+        unsafe { start.fill(0, length * stride_bytes) };
+    })
+}
+
+/// From a slice to a pointer to an array of its first elements.
+pub fn to_array(site: Site, dst: Reg, src: Operand) -> Body {
+    let wanted = site.array_length(dst.into()).expect("the verifier requires a pointer to an array");
+    let (dst, src) = (site.slot(dst), Sequence::new(site, src));
+    body(move |task, frame| {
+        let Span { start, length, .. } = src.get(frame);
+        if length < wanted {
+            let target = format!("array or pointer to array with length {wanted}");
+            return Err(task.panic(format!("cannot convert slice with length {length} to {target}")));
+        }
+        frame.set(dst, start.to_word());
+        Ok(())
     })
 }
 

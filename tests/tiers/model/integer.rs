@@ -32,11 +32,11 @@ pub fn evaluate(mnemonic: &str, result: Type, operands: &[Value]) -> Outcome {
 /// The result before its overflow mode, or `None` if the instruction works on bits.
 fn arithmetic(mnemonic: &str, ty: IntType, operand: impl Fn(usize) -> Exact) -> Outcome<Option<Exact>> {
     let (a, b) = (operand(0), || operand(1));
-    let quotient = || if b() == ZERO { Err("division by zero") } else { Ok(a.divide(&b(), ty.rounding())) };
+    let quotient = || if b() == ZERO { Err("integer divide by zero") } else { Ok(a.divide(&b(), ty.rounding())) };
     // Nothing changes once a count is past the width, so the model need not build 2^(2^64).
     let scale = || match b().min(Exact::new(ty.width() + 8)).to_u32() {
         Some(count) => Ok(Exact::power_of_two(count)),
-        None => Err("negative shift count"),
+        None => Err("negative shift amount"),
     };
     Ok(Some(match mnemonic {
         "convert" => a,
