@@ -1,7 +1,7 @@
-//! Making function values, and the work on an `any` that allocates nothing.
+//! Making function values, and the work on an `any`.
 
 use super::registers::Memory;
-use super::translate::{Inline, NotInline, Translator};
+use super::translate::Translator;
 use crate::bytecode::{ClassId, FunctionId, Operand, Reg};
 use crate::runtime::MethodTable;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -13,14 +13,18 @@ impl Translator<'_> {
         self.write(dst, &words);
     }
 
-    pub fn wrap_in_any(&mut self, dst: Reg, class: ClassId, src: Operand) -> Inline {
-        let address = match self.site.ty(src).is_pointer() {
-            true => self.read_word(src),
-            false => self.word(self.site.lasting_box(class, src).ok_or(NotInline)?.to_word()),
+    pub fn wrap_in_any(&mut self, dst: Reg, class: ClassId, src: Operand) {
+        let address = if self.site.ty(src).is_pointer() {
+            self.read_word(src)
+        } else if let Some(address) = self.site.lasting_box(class, src) {
+            self.word(address.to_word())
+        } else {
+            let base = self.allocate(self.site.type_id(src));
+            self.store_to(Memory { base, offset: 0 }, src);
+            base
         };
         let class = self.word(class.to_word());
         self.write(dst, &[address, class]);
-        Ok(())
     }
 
     pub fn is(&mut self, dst: Reg, class: ClassId, src: Operand) {

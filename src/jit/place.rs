@@ -1,9 +1,9 @@
-//! Places and slices, with their checks for nil and for bounds.
+//! Places, objects and slices, with their checks for nil and for bounds.
 
 use super::convention::Class;
 use super::registers::Memory;
 use super::translate::Translator;
-use crate::bytecode::{Hop, Operand, Place, Reg, Root};
+use crate::bytecode::{Hop, Operand, Place, Reg, Root, TypeId};
 use crate::runtime::{FaultKind, Packing, Task};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder, Value, types};
@@ -58,11 +58,14 @@ impl Translator<'_> {
     }
 
     pub fn store(&mut self, place: &Place, src: Operand) {
+        match self.reach(place) {
+            Reached::Register(dst) => self.assign(dst, src),
+            Reached::Memory(memory) => self.store_to(memory, src),
+        }
+    }
+
+    pub fn store_to(&mut self, memory: Memory, src: Operand) {
         let (packing, class) = (Packing::of(self.site.module(), self.site.type_id(src)), self.class(src));
-        let memory = match self.reach(place) {
-            Reached::Register(dst) => return self.assign(dst, src),
-            Reached::Memory(memory) => memory,
-        };
         if class == Class::Memory {
             let from = self.memory_of(src);
             return self.copy(memory, from, packing.size_bytes());
@@ -140,6 +143,26 @@ impl Translator<'_> {
         let stride = self.word(stride_bytes.into());
         let bytes = self.ins().imul(count, stride);
         self.ins().iadd(start, bytes)
+    }
+
+    /// A zero value from a run of cells that is already claimed. Without one the instruction goes to its routine, so
+    /// this never collects.
+    pub fn allocate(&mut self, ty: TypeId) -> Value {
+        let arguments = [self.task, self.word(ty.0.into())];
+        let object = self.call_host(Task::allocate_one as *const (), &arguments, &[types::I64])[0];
+        let is_refused = self.test(IntCC::Equal, object, 0);
+        self.fall_back_if(is_refused);
+        object
+    }
+
+    pub fn append(&mut self, dst: Reg, src: Operand, element: Operand) {
+        let slice = self.read(src);
+        let is_full = self.ins().icmp(IntCC::Equal, slice[1], slice[2]);
+        self.fall_back_if(is_full);
+        let base = self.advance(slice[0], slice[1], self.site.stride_bytes(src));
+        self.store_to(Memory { base, offset: 0 }, element);
+        let length = self.plus(slice[1], 1);
+        self.write(dst, &[slice[0], length, slice[2]]);
     }
 
     pub fn slice_to_array(&mut self, dst: Reg, src: Operand) {

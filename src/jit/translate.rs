@@ -308,7 +308,7 @@ impl<'a> Translator<'a> {
             I::Panic { .. } | I::Exit { .. } => self.failing_routine(),
 
             I::Closure { dst, callee, environment } => self.closure(dst, callee, environment),
-            I::Wrap { dst, class, src } => self.wrap_in_any(dst, class, src)?,
+            I::Wrap { dst, class, src } => self.wrap_in_any(dst, class, src),
             I::Is { dst, class, src } => self.is(dst, class, src),
             I::Unbox { dst, class, src } => self.unbox(dst, class, src),
             I::Method { dst, src, name } => self.method(dst, src, name),
@@ -324,11 +324,14 @@ impl<'a> Translator<'a> {
                 let measure = self.read(src)[if op == MeasureOp::Length { 1 } else { 2 }];
                 self.write(dst, &[measure]);
             }
+            I::New { dst } => {
+                let object = self.allocate(site.ty(dst).element().expect("it is a pointer"));
+                self.write(dst, &[object]);
+            }
+            I::Append { dst, src, element } => self.append(dst, src, element),
             I::Slice { dst, src, low, high, max } => self.slice(dst, src, low, high, max),
 
-            I::New { .. }
-            | I::Make { .. }
-            | I::Append { .. }
+            I::Make { .. }
             | I::Join { .. }
             | I::Copy { .. }
             | I::Format { .. }

@@ -218,6 +218,11 @@ impl Task {
         }
     }
 
+    /// For compiled code: one element of the type with this number, or 0 if that would take any work.
+    pub extern "C" fn allocate_one(&mut self, element: u64) -> u64 {
+        self.heap.allocate_quickly(TypeId(element as u32), 1).map_or(0, Address::to_word)
+    }
+
     #[cold]
     fn allocate_slowly(&mut self, frame: Frame, element: TypeId, count: u64) -> Result<Address, Fault> {
         if !self.heap.is_due_for_collection()

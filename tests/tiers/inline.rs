@@ -90,6 +90,37 @@ fn bigints_make_no_hot_calls() {
     });
 }
 
+#[test]
+fn function_values_and_classes_make_no_hot_calls() {
+    let program = assemble(
+        "type Point = struct { x, y i16 }
+        class pointer \"*Point\" *Point { \"Move\" = move }
+        class value \"Point\" Point
+        move(p *Point) {}
+        subject(p *Point, points []Point, sizes map[string]u8) (any, any, func(), func(), []Point, bool, bool, i64) {
+            var a, b any
+            var f, g func()
+            var point Point
+            var is_pointer, is_origin bool
+            box a pointer p
+            box b value r0
+            is is_pointer pointer a
+            unbox p pointer a
+            unbox point value b
+            eq is_origin point r0
+            closure f move p
+            method g a \"Move\"
+            append points points point
+            len r1 sizes
+            ret a b f g points is_pointer is_origin r1
+        }
+        main { call r0 r0 r0 r0 r0 r0 r0 r0 = subject(nil, nil, nil) }",
+    );
+    let execution = execute(&program, &Options { engine: Engine::Jit, dump: Some(Dump::Clif), ..Options::default() });
+    let (_, listing) = execution.errors.split_once("; subject").unwrap();
+    assert!(!has_hot_call(listing), "{listing}");
+}
+
 /// Checks these instructions on `lead`, with `other` wherever another type may stand.
 fn assert_no_hot_calls(rng: &mut Rng, lead: NumberType, other: NumberType, mnemonics: &[&str]) {
     let mut operations = operation::on_numbers(lead, |is_integer| if is_integer { operation::I64 } else { other });
