@@ -5,7 +5,8 @@
 
 use super::lower::{Lowering, Source, with_source};
 use crate::bytecode::{Hop, Operand, Place, Reg, Root, TypeId};
-use crate::runtime::{Address, Fault, FaultKind, Frame, Packing, Slot, Task, map};
+use crate::runtime::map::{EntryLayout, Map};
+use crate::runtime::{Address, Fault, FaultKind, Frame, Packing, Slot, Task};
 
 /// Where an address starts, before any index.
 #[derive(Clone, Copy)]
@@ -61,11 +62,12 @@ impl Lowering<'_> {
     }
 
     pub fn map_length(&mut self, dst: Reg, src: Operand) {
-        let (entry_bytes, dst, src) =
-            (map::EntryLayout::new(self.site, src).size_bytes(), self.site.slot(dst), self.slot(src));
-        // SAFETY: the operand is a map with such entries.
+        let entry_bytes = EntryLayout::new(self.site, src).size_bytes();
+        let (dst, src) = (self.site.slot(dst), self.slot(src));
         self.step(move |frame| {
-            frame.set(dst, unsafe { map::Map::at(frame.get(src), entry_bytes) }.map_or(0, map::Map::length))
+            // SAFETY: the operand is a map with such entries.
+            let map = unsafe { Map::at(frame.get(src), entry_bytes) };
+            frame.set(dst, map.map_or(0, Map::length));
         });
     }
 

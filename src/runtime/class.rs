@@ -13,9 +13,11 @@ use std::sync::{Mutex, OnceLock};
 /// What is worked out about a module's classes, each part when it is first needed.
 pub struct Classes {
     never_write: Table<ClassId, OnceLock<bool>>,
-    by_method_name: OnceLock<HashMap<Vec<u8>, Vec<(ClassId, FunctionId)>>>,
+    by_method_name: OnceLock<HashMap<Vec<u8>, Vec<Implementation>>>,
     tables: Mutex<HashMap<Selector, Vec<u64>>>,
 }
+
+type Implementation = (ClassId, FunctionId);
 
 /// A method's name, and its type once it is bound.
 type Selector = (Vec<u8>, TypeId);
@@ -29,7 +31,7 @@ impl Classes {
         }
     }
 
-    fn methods_named(&self, module: &Module, name: &[u8]) -> &[(ClassId, FunctionId)] {
+    fn methods_named(&self, module: &Module, name: &[u8]) -> &[Implementation] {
         let index = self.by_method_name.get_or_init(|| {
             let mut index = HashMap::<_, Vec<_>>::default();
             for (id, class) in module.classes.iter() {
@@ -68,7 +70,7 @@ impl MethodTable {
         Self { start: Address::of(&entries[..]), mask: entries.len() as u64 - 1 }
     }
 
-    fn entries(methods: &[(ClassId, FunctionId)], size: usize) -> Option<Vec<u64>> {
+    fn entries(methods: &[Implementation], size: usize) -> Option<Vec<u64>> {
         let mut entries = vec![0; size];
         let are_apart = methods.iter().all(|&(class, function)| {
             let entry = &mut entries[class.to_word() as usize % size];

@@ -3,8 +3,11 @@
 //! The rules are written once and read three ways: the verifier checks with them, the assembler gives literals
 //! their types, and the disassembler finds the constants whose type it must spell out.
 
+mod kinds;
+
 use super::*;
-use crate::num::{IntType, NumberType};
+use crate::num::NumberType;
+use kinds::*;
 
 /// Where the types of a function's operands come from.
 pub trait Operands {
@@ -38,40 +41,6 @@ pub fn check(
 ) -> Result<(), TypeError> {
     Rules { instruction, module, results, operands }.check()
 }
-
-/// A set of types, and its name in messages.
-#[derive(Clone, Copy)]
-struct Kind(&'static str, fn(&Type) -> bool);
-
-const ANY: Kind = Kind("a value", |_| true);
-const INTEGER: Kind = Kind("an integer", |ty| ty.as_int().is_some() || ty.is_bigint());
-const SIZED_INTEGER: Kind = Kind("an integer with a width", |ty| ty.as_int().is_some());
-const WORD: Kind = Kind("an integer of at most 64 bits", |ty| ty.as_int().is_some_and(|int| int.width() <= 64));
-const WHOLE_BYTES: Kind = Kind("an integer of whole bytes", |ty| ty.as_int().is_some_and(|int| int.width() % 8 == 0));
-const NUMBER: Kind = Kind("a number", |ty| ty.as_number().is_some());
-const SIZED_NUMBER: Kind = Kind("a number with a width", |ty| ty.width_bits().is_some());
-const BOUNDED: Kind =
-    Kind("an integer with a width, or fixed point", |ty| SIZED_NUMBER.1(ty) && ty.as_float().is_none());
-const SHIFTABLE: Kind = Kind("an integer or fixed point", |ty| BOUNDED.1(ty) || ty.is_bigint());
-const ROUNDED: Kind = Kind("a number other than a rat", |ty| NUMBER.1(ty) && !RAT.1(ty));
-const RAT: Kind = Kind("a rat", |ty| *ty == Type::Number(NumberType::Rat));
-const BIGINT: Kind = Kind("a bigint", Type::is_bigint);
-const BIGFLOAT: Kind = Kind("a bigfloat", |ty| *ty == Type::Number(NumberType::BigFloat));
-const BITS: Kind = Kind("an integer or a bool", |ty| INTEGER.1(ty) || *ty == Type::Bool);
-const ORDERED: Kind = Kind("a number or a string", |ty| matches!(ty, Type::Number(_) | Type::String));
-const PRINTABLE: Kind = Kind("a bool, a number or a string", |ty| *ty == Type::Bool || ORDERED.1(ty));
-const POINTER: Kind = Kind("a pointer", Type::is_pointer);
-const SLICE: Kind = Kind("a slice", |ty| matches!(ty, Type::Slice(_)));
-const SEQUENCE: Kind = Kind("a slice or a string", |ty| matches!(ty, Type::Slice(_) | Type::String));
-const MAP: Kind = Kind("a map", |ty| matches!(ty, Type::Map { .. }));
-const COLLECTION: Kind = Kind("a slice or a map", |ty| SLICE.1(ty) || MAP.1(ty));
-const MEASURABLE: Kind = Kind("a slice, a string or a map", |ty| SEQUENCE.1(ty) || MAP.1(ty));
-const FUNCTION: Kind = Kind("a function", |ty| matches!(ty, Type::Function { .. }));
-const ACTION: Kind = Kind("func()", |ty| *ty == Type::Function { parameters: Vec::new(), results: Vec::new() });
-const BOXED: Kind = Kind("any", |ty| *ty == Type::Any);
-const U64: Kind = Kind("u64", |ty| ty.as_int() == IntType::new(64, false));
-const CURSOR: Kind = Kind("u192", |ty| ty.as_int() == IntType::new(192, false));
-const STRING_OR_NUMBER: Kind = Kind("a string or the number of one", |ty| *ty == Type::String || WORD.1(ty));
 
 type Checked<T = TypeId> = Result<T, TypeError>;
 
