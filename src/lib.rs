@@ -33,5 +33,8 @@ mod vm;
 pub use bytecode::VerifyError;
 pub use bytecode::binary::DecodeError;
 pub use bytecode::text::Diagnostic;
+pub use lang::Stage;
 pub use runtime::{Caller, Capture, Console, Dump, Panic, Stop};
-pub use vm::{Engine, FunctionStats, LoadError, Options, Program, Run, StartError, Tier};
+pub use vm::{
+    Compilation, Compiler, Diagnostics, Engine, FunctionStats, LoadError, Options, Program, Run, StartError, Tier,
+};

@@ -11,10 +11,10 @@ pub trait Index: Copy {
 macro_rules! indices {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
         pub struct $name(pub u32);
 
-        impl Index for $name {
+        impl $crate::bytecode::Index for $name {
             fn new(index: usize) -> Self {
                 Self(u32::try_from(index).expect("the limit on file size bounds every table"))
             }
@@ -25,6 +25,8 @@ macro_rules! indices {
         }
     )*};
 }
+
+pub(crate) use indices;
 
 indices! {
     TypeId,

@@ -18,6 +18,7 @@ mod typing;
 mod value;
 mod verify;
 
+pub(crate) use index::indices;
 pub use index::{ClassId, ConstantId, FunctionId, GlobalId, Index, Label, Reg, Table, TypeId};
 pub use instruction::*;
 pub use liveness::{Liveness, RegisterSet};

@@ -41,6 +41,12 @@ pub enum Part {
     Instruction(FunctionId, Label),
 }
 
+impl VerifyError {
+    pub(crate) fn function(&self) -> Option<FunctionId> {
+        if let Part::Function(id) | Part::Instruction(id, _) = self.part { Some(id) } else { None }
+    }
+}
+
 impl Part {
     fn describe(self, module: &Module) -> String {
         match self {

@@ -44,7 +44,7 @@ impl Trial {
 }
 
 pub fn compare(invocation: &Invocation, json: bool) -> Outcome {
-    let program = Program::load(&invocation.file)?;
+    let program = invocation.input.load()?;
     let interp = Trial::new(invocation, &program, Engine::Interpreter)?;
     let jit = Trial::new(invocation, &program, Engine::Jit)?;
     let difference = (first_difference("standard output", &interp.output, &jit.output))

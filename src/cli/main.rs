@@ -3,7 +3,7 @@
 mod compare;
 mod stats;
 
-use apvm::{Console, Dump, Engine, Options, Program, Stop};
+use apvm::{Compiler, Console, Dump, Engine, LoadError, Options, Program, Stage, Stop};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
@@ -39,18 +39,29 @@ enum Command {
         #[arg(long, value_enum)]
         dump: Option<DumpName>,
     },
-    /// Assemble and verify a program, and save it as a binary module
+    /// Compile a program, and save it as a binary module
     Build {
-        /// An .apasm or .apbc file
-        file: PathBuf,
+        #[command(flatten)]
+        input: Input,
         /// The .apbc file to write
-        #[arg(short, long, value_name = "OUT.apbc")]
-        output: PathBuf,
+        #[arg(short, long, value_name = "OUT.apbc", required_unless_present = "emit")]
+        output: Option<PathBuf>,
+        /// Print the program as one stage of the compiler has it
+        #[arg(long, value_enum, value_name = "STAGE", conflicts_with = "output")]
+        emit: Option<StageName>,
+    },
+    /// Compile a program without running it, and show its warnings too
+    Check {
+        #[command(flatten)]
+        input: Input,
+        /// Do not stop at 20 errors or warnings
+        #[arg(long)]
+        all_errors: bool,
     },
     /// Print a program as assembly
     Dis {
-        /// An .apasm or .apbc file
-        file: PathBuf,
+        #[command(flatten)]
+        input: Input,
     },
     /// Time the interpreter against the JIT, and check that they print the same
     Compare {
@@ -63,14 +74,26 @@ enum Command {
 }
 
 #[derive(Args)]
-struct Invocation {
-    /// An .apasm or .apbc file
+struct Input {
+    /// An .ap, .go, .apasm or .apbc file, or a folder of .ap and .go files
     file: PathBuf,
+    /// Replace a package-level constant or type alias, as in -D W=12 or -D T=bf16
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = definition)]
+    definitions: Vec<(String, String)>,
+}
+
+fn definition(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("it needs an `=`, as in `W=12`")
+}
+
+#[derive(Args)]
+struct Invocation {
+    #[command(flatten)]
+    input: Input,
     /// The most memory that live objects may take, in MiB
     #[arg(long, value_name = "MIB", default_value_t = (Options::default().heap_bytes >> 20) as u32)]
     max_heap: u32,
-    /// The program's own arguments
-    #[arg(last = true)]
+    /// The program's own arguments. Put `--` before them if any starts with a dash
     args: Vec<OsString>,
 }
 
@@ -92,6 +115,18 @@ enum DumpName {
     Asm,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum StageName {
+    /// The lexer's tokens
+    Tokens,
+    /// The parser's syntax tree
+    Ast,
+    /// The SSA form, optimised
+    Ir,
+    /// The bytecode, with its registers allocated
+    Asm,
+}
+
 /// A command's exit status, or the error that it ends with.
 type Outcome = Result<u8, Box<dyn std::error::Error>>;
 
@@ -105,7 +140,10 @@ fn main() -> ExitCode {
         }
     };
     ExitCode::from(outcome.unwrap_or_else(|error| {
-        report(format_args!("error: {error}"));
+        match error.downcast_ref() {
+            Some(LoadError::Compile(errors)) => report_each("error", &errors.0),
+            _ => report(format_args!("error: {error}")),
+        }
         BAD_INPUT
     }))
 }
@@ -122,7 +160,7 @@ fn execute(command: Command) -> Outcome {
                 DumpName::Clif => Dump::Clif,
                 DumpName::Asm => Dump::Asm,
             });
-            let program = Program::load(&invocation.file)?;
+            let program = invocation.input.load()?;
             if engine == Engine::Jit
                 && let Some(reason) = Engine::jit_unavailable()
             {
@@ -135,9 +173,31 @@ fn execute(command: Command) -> Outcome {
             }
             status
         }
-        Command::Build { file, output } => build(&file, &output),
-        Command::Dis { file } => print(Program::load(file)?.disassemble()).map(|()| 0),
+        Command::Build { input, output: Some(output), .. } => build(&input, &output),
+        Command::Build { input, emit: Some(StageName::Tokens), .. } => input.list(Stage::Tokens),
+        Command::Build { input, emit: Some(StageName::Ast), .. } => input.list(Stage::Ast),
+        Command::Build { input, emit: Some(StageName::Ir), .. } => input.list(Stage::Ir),
+        Command::Build { input, .. } | Command::Dis { input } => print(input.load()?.disassemble()).map(|()| 0),
+        Command::Check { input, all_errors } => {
+            let compiler = if all_errors { input.compiler().most_errors(usize::MAX) } else { input.compiler() };
+            report_each("warning", &compiler.load(&input.file)?.warnings);
+            Ok(0)
+        }
         Command::Compare { invocation, json } => compare::compare(&invocation, json),
+    }
+}
+
+impl Input {
+    fn compiler(&self) -> Compiler {
+        self.definitions.iter().fold(Compiler::default(), |compiler, (name, value)| compiler.define(name, value))
+    }
+
+    fn load(&self) -> Result<Program, LoadError> {
+        Ok(self.compiler().load(&self.file)?.program)
+    }
+
+    fn list(&self, stage: Stage) -> Outcome {
+        print(self.compiler().list(&self.file, stage)?).map(|()| 0)
     }
 }
 
@@ -145,7 +205,7 @@ impl Invocation {
     fn run(&self, program: &Program, options: Options, console: Console) -> Result<apvm::Run, String> {
         let arguments = self.args.iter().map(|argument| argument.as_encoded_bytes().to_vec()).collect();
         let options = Options { arguments, heap_bytes: u64::from(self.max_heap) << 20, ..options };
-        program.run(&options, console).map_err(|error| format!("{}: {error}", self.file.display()))
+        program.run(&options, console).map_err(|error| format!("{}: {error}", self.input.file.display()))
     }
 }
 
@@ -163,11 +223,12 @@ fn exit_status(outcome: &Result<(), Stop>) -> Outcome {
     }
 }
 
-fn build(file: &Path, output: &Path) -> Outcome {
-    let bytes = Program::load(file)?.to_bytes();
+fn build(input: &Input, output: &Path) -> Outcome {
+    let bytes = input.load()?.to_bytes();
     let resolve = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
     let target = resolve(output);
-    if target == resolve(file) || target.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("apasm")) {
+    let is_named = |extension| target.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension));
+    if target == resolve(&input.file) || ["apasm", "ap", "go"].into_iter().any(is_named) {
         return Err(
             format!("refusing to write over {}: the output needs an .apbc file of its own", target.display()).into()
         );
@@ -209,4 +270,10 @@ fn print(text: impl std::fmt::Display) -> Result<(), Box<dyn std::error::Error>>
 /// Prints a line to standard error, where a failure has nowhere to be reported.
 fn report(text: impl std::fmt::Display) {
     let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+fn report_each(severity: &str, diagnostics: &[apvm::Diagnostic]) {
+    for (index, diagnostic) in diagnostics.iter().enumerate() {
+        report(format_args!("{}{severity}: {diagnostic}", if index == 0 { "" } else { "\n" }));
+    }
 }

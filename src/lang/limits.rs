@@ -5,3 +5,15 @@
 pub const NESTING: u32 = 10_000;
 /// Errors in one run.
 pub const ERRORS: usize = 20;
+/// Bytes in all of a program's files.
+pub const SOURCE_BYTES: u64 = 256 << 20;
+/// Bits in the numerator or the denominator of a constant: enough for any value of the widest fixed-point type.
+pub const CONSTANT_BITS: u64 = (1 << 21) + 64;
+/// Bytes in a string constant.
+pub const STRING_BYTES: usize = 64 << 20;
+/// Instances of generics that each need the next.
+pub const INSTANTIATION_DEPTH: u32 = 5_000;
+/// Instances of generics in all.
+pub const INSTANTIATIONS: usize = 100_000;
+/// The stack of the compiler's thread, of which it touches only what it needs.
+pub const STACK_BYTES: usize = 256 << 20;

@@ -1,11 +1,11 @@
 //! Loading, saving and listing programs.
 
+use super::{Compiler, Diagnostics};
 use crate::bytecode::binary::{self, DecodeError};
 use crate::bytecode::text::{self, Diagnostic};
 use crate::bytecode::{Module, Verified, VerifyError, limits, verify};
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -25,7 +25,13 @@ pub enum LoadError {
     /// The file is past the limit on size.
     #[error("{0} is larger than the limit of {limit} bytes", limit = limits::FILE_BYTES)]
     TooLarge(String),
-    /// The text has a mistake.
+    /// The source code has mistakes.
+    #[error(transparent)]
+    Compile(Diagnostics),
+    /// Something was asked that only source code can give.
+    #[error("{0} is not source code, so it has no constants to replace and no stages to show")]
+    NotSource(String),
+    /// The assembly has a mistake.
     #[error(transparent)]
     Assembly(#[from] Diagnostic),
     /// The bytes are not a module.
@@ -37,26 +43,9 @@ pub enum LoadError {
 }
 
 impl Program {
-    /// Reads a binary module or, if the file is not one, assembly.
+    /// Reads source code, assembly or a binary module. A [`Compiler`] does the same with other settings.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        let path = path.as_ref();
-        let name = path.display().to_string();
-        let mut bytes = Vec::new();
-        if let Err(error) = File::open(path).and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes))
-        {
-            return Err(LoadError::Read(name, error));
-        }
-        check_size(&name, &bytes)?;
-        if binary::has_magic(&bytes) || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("apbc"))
-        {
-            Self::from_bytes(&name, &bytes)
-        } else {
-            // Bytes that are not text are harmless in a comment. Anywhere else the assembler refuses a NUL.
-            match encoding_rs::UTF_8.decode(&bytes) {
-                (text, _, false) => Self::assemble(&name, &text),
-                (text, _, true) => Self::assemble(&name, &text.replace(char::REPLACEMENT_CHARACTER, "\0")),
-            }
-        }
+        Ok(Compiler::default().load(path)?.program)
     }
 
     /// Assembles `.apasm` text. Errors and backtraces call it `name`.
@@ -94,6 +83,6 @@ impl Program {
     }
 }
 
-fn check_size(name: &str, bytes: &[u8]) -> Result<(), LoadError> {
+pub(super) fn check_size(name: &str, bytes: &[u8]) -> Result<(), LoadError> {
     if bytes.len() as u64 <= limits::FILE_BYTES { Ok(()) } else { Err(LoadError::TooLarge(name.into())) }
 }

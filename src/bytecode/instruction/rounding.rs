@@ -33,13 +33,7 @@ impl Instruction {
 
     /// Whether it certainly draws. A `bigfloat` has no mode until run time.
     pub fn draws<'a>(&self, ty: impl Fn(Operand) -> &'a Type) -> bool {
-        let rounding = self.destination().and_then(|reg| match ty(reg.into()).as_number()? {
-            NumberType::Int(int) => Some(int.rounding()),
-            NumberType::Fixed(fixed) => Some(fixed.rounding()),
-            NumberType::Float(float) => Some(float.rounding()),
-            NumberType::BigInt(rounding) => Some(rounding),
-            NumberType::Rat | NumberType::BigFloat => None,
-        });
+        let rounding = self.destination().and_then(|reg| ty(reg.into()).as_number()?.rounding());
         rounding == Some(Rounding::Stochastic) && self.may_draw(ty)
     }
 

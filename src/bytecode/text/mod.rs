@@ -12,11 +12,21 @@ mod number;
 mod scope;
 
 pub use assemble::assemble;
-pub use diagnostic::Diagnostic;
+pub use diagnostic::{Diagnostic, Excerpt, Remark, unknown};
 pub use disassemble::{disassemble, spell_instruction};
+pub use literal::spell_string;
 pub use names::spell_name;
 
 use super::{Function, Module};
+
+/// The text of a file in UTF-8, or in UTF-16 with a byte-order mark. Bytes that are not text are harmless in a comment,
+/// and become NULs, which are refused anywhere else.
+pub fn decode_text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => text,
+        (text, _, true) => text.replace(char::REPLACEMENT_CHARACTER, "\0").into(),
+    }
+}
 
 /// The counts that may open a file, in the order of [`counts`].
 const COUNT_NAMES: [&str; 4] = ["numRegs", "numDefs", "numUndefs", "numRelocs"];

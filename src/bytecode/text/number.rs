@@ -86,16 +86,8 @@ fn parse_real(text: &str, ty: NumberType) -> std::result::Result<Value, NumberEr
             Err(NumberError::OutOfRange)
         }
         _ => {
-            Value::compute(with_overflow(ty, Overflow::Wrap), |out| out.parse(text.as_bytes(), &mut Context::default()))
+            Value::compute(ty.with_overflow(Overflow::Wrap), |out| out.parse(text.as_bytes(), &mut Context::default()))
         }
-    }
-}
-
-fn with_overflow(ty: NumberType, overflow: Overflow) -> NumberType {
-    match ty {
-        NumberType::Fixed(fixed) => NumberType::Fixed(fixed.with_overflow(overflow)),
-        NumberType::Float(float) => NumberType::Float(float.with_overflow(overflow)),
-        other => other,
     }
 }
 
@@ -138,8 +130,7 @@ fn int_range(int: IntType) -> String {
 fn range(ty: NumberType) -> String {
     let limit = |beyond: f64| {
         let beyond = NumberRef::Float(&[beyond.to_bits()], FloatFormat::F64);
-        let limit =
-            Value::compute(with_overflow(ty, Overflow::Sat), |out| out.convert(beyond, &mut Context::default()));
+        let limit = Value::compute(ty.with_overflow(Overflow::Sat), |out| out.convert(beyond, &mut Context::default()));
         limit.map_or_else(|error| error.to_string(), |limit| abridge(&spell(&limit, ty)))
     };
     match ty {

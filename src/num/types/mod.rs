@@ -14,7 +14,7 @@ pub use float_format::{FloatFormat, Specials};
 pub use float_type::FloatType;
 pub use parse::ParseTypeError;
 
-use super::{IntType, Rounding};
+use super::{IntType, Overflow, Rounding};
 
 /// Any real number type. `Display` gives its one canonical spelling, and `FromStr` reads every spelling.
 ///
@@ -39,4 +39,37 @@ pub enum NumberType {
     Rat,
     /// A float whose every value carries its own precision and mode.
     BigFloat,
+}
+
+impl NumberType {
+    /// The rounding mode. A fraction never rounds, and a `bigfloat` has one for each value.
+    pub const fn rounding(self) -> Option<Rounding> {
+        match self {
+            Self::Int(ty) => Some(ty.rounding()),
+            Self::Fixed(ty) => Some(ty.rounding()),
+            Self::Float(ty) => Some(ty.rounding()),
+            Self::BigInt(rounding) => Some(rounding),
+            Self::Rat | Self::BigFloat => None,
+        }
+    }
+
+    /// The overflow mode, which only a type with a width has.
+    pub const fn overflow(self) -> Option<Overflow> {
+        match self {
+            Self::Int(ty) => Some(ty.overflow()),
+            Self::Fixed(ty) => Some(ty.overflow()),
+            Self::Float(ty) => Some(ty.overflow()),
+            Self::BigInt(_) | Self::Rat | Self::BigFloat => None,
+        }
+    }
+
+    /// The same type with this overflow mode, if it has a width.
+    pub const fn with_overflow(self, overflow: Overflow) -> Self {
+        match self {
+            Self::Int(ty) => Self::Int(ty.with_overflow(overflow)),
+            Self::Fixed(ty) => Self::Fixed(ty.with_overflow(overflow)),
+            Self::Float(ty) => Self::Float(ty.with_overflow(overflow)),
+            Self::BigInt(_) | Self::Rat | Self::BigFloat => self,
+        }
+    }
 }
