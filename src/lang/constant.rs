@@ -180,7 +180,22 @@ impl Exact {
     /// For a message: exact if that is short.
     pub fn brief(&self) -> String {
         let ratio = self.ratio();
-        let is_short = ratio.is_integer() && ratio.numerator().bit_len() <= 128;
+        let (magnitude, bits) = (ratio.numerator().abs(), ratio.numerator().bit_len());
+        let is_short = ratio.is_integer() && bits <= 128;
+        // The limits of wide integers are near powers of two, and rounded they would look like their neighbours.
+        for exponent in [bits.saturating_sub(1), bits].into_iter().filter(|_| ratio.is_integer() && !is_short) {
+            if let Some(excess) = (&magnitude - &(&BigInt::ONE << exponent))
+                .view()
+                .to_i64()
+                .filter(|excess| excess.unsigned_abs() < 1 << 32)
+            {
+                let (sign, excess) = if self.is_negative() { ("-", -excess) } else { ("", excess) };
+                return format!(
+                    "{sign}2^{exponent}{}",
+                    if excess == 0 { String::new() } else { format!("{excess:+}") }
+                );
+            }
+        }
         let style = if is_short { Style::General } else { Style::Significant(17) };
         NumberRef::Rat(ratio.view()).to_text(style).unwrap_or_else(|error| error.to_string())
     }

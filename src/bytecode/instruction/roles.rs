@@ -21,6 +21,7 @@ macro_rules! fields {
             $($role(&'a $role),)*
         }
 
+        #[expect(dead_code, reason = "nothing rewrites a target, a callee or a class this way")]
         pub enum FieldMut<'a> {
             $($role(&'a mut $role),)*
         }

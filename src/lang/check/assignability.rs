@@ -81,7 +81,7 @@ impl<'a> Checker<'a> {
             Kind::Constant(constant) => Kind::Constant(self.represent(constant, ty, Conversion::Implicit, span)?),
             Kind::Instruction(..) if from.is_numeric() && !to.is_integer() => {
                 let message = format!(
-                    "the shifted constant in {} would be a {}, which is not an integer",
+                    "the shifted constant in {} would have the type {}, which is not an integer",
                     self.quote(span),
                     self.spell(ty)
                 );
@@ -109,9 +109,10 @@ impl<'a> Checker<'a> {
             (Type::Number(number, _), Constant::Real(real)) => {
                 self.fit(real, number, (ty, conversion), span).map(Constant::Real)
             }
-            (Type::Number(..), _) => {
-                refuse(span, format!("{} has an imaginary part, so it is not a {}", constant.brief(), self.spell(ty)))
-            }
+            (Type::Number(..), _) => refuse(
+                span,
+                format!("{} has an imaginary part, so it cannot have the type {}", constant.brief(), self.spell(ty)),
+            ),
             (Type::Complex(part), _) => {
                 let number = self.program.types[part].as_number().expect("its parts are floats");
                 let [real, imaginary] =
@@ -135,7 +136,11 @@ impl<'a> Checker<'a> {
         if is_integer && !value.is_integer() && !(is_explicit && number.rounding() != Some(Rounding::TowardZero)) {
             return refuse(
                 span,
-                format!("the constant {} is not a whole number, so it is not a {}", value.brief(), self.spell(ty)),
+                format!(
+                    "the constant {} is not a whole number, so it cannot have the type {}",
+                    value.brief(),
+                    self.spell(ty)
+                ),
             );
         }
         let Some(fitted) = value.fit(number, is_explicit && number.overflow() == Some(Overflow::Sat)) else {

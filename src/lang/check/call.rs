@@ -38,8 +38,7 @@ impl<'a> Checker<'a> {
             meaning @ Meaning::Method(..) => meaning,
             meaning => self.as_operand(meaning, callee.span)?.meaning,
         };
-        let operands =
-            if is_spread { arguments.iter().map(|it| self.operand(it)).collect() } else { self.operands(arguments) };
+        let operands = if is_spread { self.each(arguments, Self::operand) } else { self.operands(arguments) };
         self.scope.function().call_count += 1;
         Ok((self.call_with(Operand { meaning, span: callee.span }, operands?, is_spread, span)?, Effect::Some))
     }
@@ -88,7 +87,7 @@ impl<'a> Checker<'a> {
                 (if gathers { "at least " } else { "" }, self.program.types.add(Type::Function(signature)));
             let message =
                 format!("{} takes {least}{}, not {count}", self.quote(name), counted(types.len(), "argument"));
-            let help = (!self.program.types.is_open(ty)).then(|| format!("it is a {}", self.spell(ty)));
+            let help = (!self.program.types.is_open(ty)).then(|| format!("its type is {}", self.spell(ty)));
             return Err(span.problem(message).maybe_help(help).into());
         }
         if let Some(Type::Slice(element)) = rest {
@@ -105,11 +104,8 @@ impl<'a> Checker<'a> {
         spans: (Span, Span),
     ) -> Checked<Vec<Expr<'a>>> {
         let types = self.parameter_types(signature, operands.len(), is_spread, spans)?;
-        let mut arguments = operands
-            .into_iter()
-            .zip(types)
-            .map(|(operand, ty)| self.operand_as(operand, Some(ty)))
-            .collect::<Checked<Vec<_>>>()?;
+        let mut arguments =
+            self.each(operands.into_iter().zip(types), |this, (operand, ty)| this.operand_as(operand, Some(ty)))?;
         if let Some((&slice, fixed)) = signature.parameters.split_last().filter(|_| signature.is_variadic && !is_spread)
         {
             let rest = arguments.split_off(fixed.len());

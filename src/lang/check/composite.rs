@@ -69,37 +69,6 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<(Vec<u64>, Vec<Expr<'a>>)> {
         let has_names = elements.first().is_none_or(|first| first.key.is_some());
-        let (mut positions, mut parts, mut is_given) = (Vec::new(), Vec::new(), vec![false; fields.len()]);
-        for (index, element) in elements.iter().enumerate() {
-            let position = match element.key.map(|key| (key.kind, key.span)) {
-                _ if element.key.is_some() != has_names => {
-                    return refuse(
-                        element.value.span,
-                        "either all of a struct's values name their fields, or none does",
-                    );
-                }
-                Some((ExprKind::Name(name), span)) => {
-                    let selector = self.selector(name);
-                    let position =
-                        fields.iter().position(|field| field.name == selector && name != "_").ok_or_else(|| {
-                            let others = fields.iter().map(|field| field.name.text).filter(|&it| it != name);
-                            span.problem(format!("in {}: {}", self.spell(ty), unknown("field", name, others)))
-                        })?;
-                    require(!std::mem::replace(&mut is_given[position], true), span, || {
-                        format!("`{name}` is given twice")
-                    })?;
-                    position
-                }
-                Some((_, span)) => return refuse(span, "a field's name is needed here"),
-                None => index,
-            };
-            let Some(field) = fields.get(position) else { break };
-            require(field.name == self.selector(field.name.text), element.value.span, || {
-                format!("{} does not export its field `{}`", self.spell(ty), field.name.text)
-            })?;
-            positions.push(position as u64);
-            parts.push(self.expression_as(&element.value, field.ty)?);
-        }
         require(has_names || elements.len() == fields.len(), span, || {
             format!(
                 "{} has {}, but this gives {}",
@@ -108,7 +77,29 @@ impl<'a> Checker<'a> {
                 counted(elements.len(), "value")
             )
         })?;
-        Ok((positions, parts))
+        let mut is_given = vec![false; fields.len()];
+        let parts = self.each(elements.iter().enumerate(), |this, (index, ast::Element { key, value })| {
+            require(key.is_some() == has_names, value.span, || {
+                "either all of a struct's values name their fields, or none does".into()
+            })?;
+            let position = key.map_or(Ok(index), |key| this.field_position(ty, fields, key))?;
+            let (Field { name, ty: field_type, .. }, span) = (fields[position], key.unwrap_or(value).span);
+            require(!std::mem::replace(&mut is_given[position], true), span, || {
+                format!("`{}` is given twice", name.text)
+            })?;
+            require(name == this.selector(name.text), span, || {
+                format!("{} does not export its field `{}`", this.spell(ty), name.text)
+            })?;
+            Ok((position as u64, this.expression_as(value, field_type)?))
+        });
+        Ok(parts?.into_iter().unzip())
+    }
+
+    fn field_position(&mut self, ty: Ty, fields: &[Field], key: &ast::Expr) -> Checked<usize> {
+        let ExprKind::Name(name) = key.kind else { return refuse(key.span, "a field's name is needed here") };
+        let names = || fields.iter().map(|field| field.name.text).filter(|&name| name != "_");
+        let unknown = || key.span.problem(format!("in {}: {}", self.spell(ty), unknown("field", name, names())));
+        Ok(fields.iter().position(|field| field.name.text == name && name != "_").ok_or_else(unknown)?)
     }
 
     fn sequence_parts(
@@ -117,22 +108,21 @@ impl<'a> Checker<'a> {
         length: Option<u64>,
         elements: Elements<'a>,
     ) -> Checked<(Vec<u64>, Vec<Expr<'a>>)> {
-        let (mut positions, mut parts, mut next) = (Vec::new(), Vec::new(), 0);
+        let (mut next, end) = (0, length.unwrap_or(i64::MAX as u64));
         let mut seen = elements.iter().any(|element| element.key.is_some()).then(FxHashSet::default);
-        for ast::Element { key, value } in elements {
+        let parts = self.each(elements, |this, ast::Element { key, value }| {
             if let Some(key) = key {
-                let index = self.index(key, length)?.constant().and_then(Constant::as_real).and_then(Exact::as_i64);
+                let index = this.index(key, length)?.constant().and_then(Constant::as_real).and_then(Exact::as_i64);
                 next = index.ok_or_else(|| key.span.problem("an index in a literal must be a constant"))? as u64;
             }
-            let end = length.unwrap_or(i64::MAX as u64);
-            require(next < end, value.span, || format!("there is room for {}", counted(end as usize, "element")))?;
-            let is_new = seen.as_mut().is_none_or(|seen| seen.insert(next));
-            require(is_new, key.unwrap_or(value).span, || format!("element {next} is given twice"))?;
-            positions.push(next);
-            parts.push(self.nested_value(value, element)?);
+            let position = next;
             next += 1;
-        }
-        Ok((positions, parts))
+            require(position != end, value.span, || format!("there is room for {}", counted(end as usize, "element")))?;
+            let is_new = seen.as_mut().is_none_or(|seen| seen.insert(position));
+            require(is_new, key.unwrap_or(value).span, || format!("element {position} is given twice"))?;
+            Ok((position, this.nested_value(value, element)?))
+        });
+        Ok(parts?.into_iter().unzip())
     }
 
     fn map_literal(
@@ -144,13 +134,13 @@ impl<'a> Checker<'a> {
     ) -> Checked<Expr<'a>> {
         let (mut before, mut seen) = (Vec::new(), switch::Distinct::default());
         let map = self.hold(Expr::int(elements.len() as i64, span).through("make", ty), &mut before);
-        for element in elements {
+        before.extend(self.each(elements, |this, element| {
             let key = element.key.ok_or_else(|| element.value.span.problem("an element of a map needs a key"))?;
-            let key = self.nested_value(key, key_type)?;
-            self.require_new_constant(&mut seen, &key, "key")?;
-            let (span, value) = (key.span, self.nested_value(&element.value, value_type)?);
-            before.push(Statement::Evaluate(Expr::instruction("put", [map.clone(), key, value], Ty::NOTHING, span)));
-        }
+            let key = this.nested_value(key, key_type)?;
+            this.require_new_constant(&mut seen, &key, "key")?;
+            let (span, value) = (key.span, this.nested_value(&element.value, value_type)?);
+            Ok(Statement::Evaluate(Expr::instruction("put", [map.clone(), key, value], Ty::NOTHING, span)))
+        })?);
         Ok(map.after(before))
     }
 }

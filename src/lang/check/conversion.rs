@@ -44,8 +44,7 @@ impl<'a> Checker<'a> {
             }
             _ => {}
         }
-        let takes_type =
-            value.ty == Ty::NIL || to.is_interface() || to.is_basic() && from.is_numeric() == to.is_numeric();
+        let takes_type = value.constant().is_none() || to.is_basic() && from.is_numeric() == to.is_numeric();
         let value =
             if value.ty.is_untyped() && takes_type { self.assign(value, ty)? } else { self.with_default_type(value)? };
         let Some(method) = self.conversion_between(value.ty, ty)? else {
@@ -76,6 +75,10 @@ impl<'a> Checker<'a> {
                     Expr { ty: taken, ..value }
                 };
                 Expr { ty, ..self.runtime_call(name, vec![value], span)? }
+            }
+            // Even a nil slice has the elements of an empty array.
+            Method::Array if matches!(to, Type::Array(_, 0)) => {
+                Kind::Zero.at(ty, span).after(vec![Statement::Evaluate(value)])
             }
             Method::Array => value.through("convert", self.pointer_to(ty)).within(Kind::Dereference, ty),
         })
@@ -117,7 +120,7 @@ impl<'a> Checker<'a> {
     /// The real part, 0, or the imaginary part, 1.
     pub(super) fn complex_part(&mut self, value: Expr<'a>, part: u32) -> Checked<Expr<'a>> {
         match self.shape(value.ty)? {
-            Type::Complex(ty) => Ok(value.within(|whole| Kind::Field(whole, part), ty).plain(ty)),
+            Type::Complex(ty) => Ok(value.within(|whole| Kind::Field(whole, part), ty).through("mov", ty)),
             _ => refuse(value.span, format!("a complex number is needed here, not {}", self.describe(&value))),
         }
     }

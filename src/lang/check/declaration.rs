@@ -27,7 +27,9 @@ impl<'a> Checker<'a> {
         let mut value = self.expression(syntax)?;
         if let Some(syntax) = ty {
             let ty = self.ty(syntax)?;
-            require(self.shape(ty)?.is_basic(), syntax.span, || format!("a constant cannot be a {}", self.spell(ty)))?;
+            require(self.shape(ty)?.is_basic(), syntax.span, || {
+                format!("a constant cannot have the type {}", self.spell(ty))
+            })?;
             value = self.assign(value, ty)?;
         }
         match value.kind {
@@ -67,7 +69,7 @@ impl<'a> Checker<'a> {
             return Ok(group.names.iter().map(|name| Kind::Zero.at(ty, name.span)).collect());
         }
         let operands = self.values_for(group.values, group.names.len())?;
-        operands.into_iter().map(|operand| self.operand_as(operand, ty)).collect()
+        self.each(operands, |this, operand| this.operand_as(operand, ty))
     }
 
     fn declare_variables(&mut self, names: &[ast::Name<'a>], values: Vec<Expr<'a>>, out: &mut Vec<Statement<'a>>) {
@@ -108,7 +110,10 @@ impl<'a> Checker<'a> {
                 Some((&Entity::Variable(local), _)) => Some(self.variable(local, name.span)),
                 Some((Entity::Invalid, _)) => return Err(Refusal::Reported),
                 Some(_) => {
-                    return refuse(name.span, format!("`{}` is not a variable, so it cannot be assigned to", name.text));
+                    return refuse(
+                        name.span,
+                        format!("`{}` is not a variable, so it cannot be assigned to", name.text),
+                    );
                 }
             });
         }
@@ -147,7 +152,7 @@ impl<'a> Checker<'a> {
 
     /// The operands of a list, which may be a lone call with several results.
     pub(super) fn operands(&mut self, list: &'a [ast::Expr<'a>]) -> Checked<Vec<Operand<'a>>> {
-        let [only] = list else { return list.iter().map(|syntax| self.operand(syntax)).collect() };
+        let [only] = list else { return self.each(list, Self::operand) };
         match self.operand(only)? {
             Operand { meaning: Meaning::Value(call), .. }
                 if matches!(self.program.types[call.ty], Type::Tuple([_, ..])) =>

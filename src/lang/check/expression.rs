@@ -144,7 +144,11 @@ impl<'a> Checker<'a> {
             ExprKind::Unary(UnaryOp::Address, inner) => self.address(inner, span),
             ExprKind::Unary(op, inner) => self.unary(op, inner, span),
             ExprKind::Binary(op, left, right) => {
-                let (left, right) = (self.expression(left)?, self.expression(right)?);
+                let left = self.expression(left);
+                if left.is_err() {
+                    let _ = self.each([right], Self::expression);
+                }
+                let (left, right) = (left?, self.expression(right)?);
                 self.binary(op, left, right, span)
             }
             ExprKind::Slice(base, bounds) => self.slice(base, bounds, span),

@@ -32,6 +32,8 @@ pub struct FunctionDeclaration<'a> {
     /// A method has those of its receiver's type, under the names that it gives them.
     pub parameters: &'a [ast::TypeParameter<'a>],
     pub has_pointer_receiver: bool,
+    /// The type that a method belongs to.
+    owner: Option<TypeDeclarationId>,
     is_instantiated: bool,
 }
 
@@ -67,18 +69,14 @@ pub struct Activation<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn declare_function(
-        &mut self,
-        syntax: &'a ast::Function<'a>,
-        file: FileId,
-        receiver: Option<(&'a [ast::TypeParameter<'a>], bool)>,
-    ) -> FunctionDeclarationId {
-        let (parameters, has_pointer_receiver) = receiver.unwrap_or((syntax.type_parameters, false));
+    pub(super) fn declare_function(&mut self, syntax: &'a ast::Function<'a>, file: FileId) -> FunctionDeclarationId {
+        let parameters = syntax.type_parameters;
         self.functions.declarations.push(FunctionDeclaration {
             syntax,
             file,
             parameters,
-            has_pointer_receiver,
+            has_pointer_receiver: false,
+            owner: None,
             is_instantiated: false,
         })
     }
@@ -106,7 +104,7 @@ impl<'a> Checker<'a> {
                     }
                     Some(owner) if !self.definitions.declarations[owner].syntax.is_alias => break owner,
                     None if self.is_standard() => {
-                        let id = self.declare_function(syntax, self.scope.file, Some((&[], false)));
+                        let id = self.declare_function(syntax, self.scope.file);
                         self.functions.number_methods.insert((name, syntax.name.text), id);
                         return Ok(());
                     }
@@ -124,7 +122,9 @@ impl<'a> Checker<'a> {
             _ => refuse(syntax.span, "a receiver's type parameter must be a name"),
         });
         let parameters = self.workspace.arena.alloc_slice_copy(&renamed.collect::<Checked<Vec<_>>>()?);
-        let id = self.declare_function(syntax, self.scope.file, Some((parameters, is_pointer)));
+        let id = self.declare_function(syntax, self.scope.file);
+        let method = &mut self.functions.declarations[id];
+        (method.parameters, method.has_pointer_receiver, method.owner) = (parameters, is_pointer, Some(owner));
         match *self.definitions.declarations[owner].methods.entry(syntax.name.text).or_insert(id) {
             first if first != id && syntax.name.text != "_" => {
                 Err(declared_twice(syntax.name, self.functions.declarations[first].syntax.name.span).into())
@@ -199,11 +199,16 @@ impl<'a> Checker<'a> {
         if let Some(&known) = self.functions.headings.get(&(id, arguments)) {
             return known.ok_or(Refusal::Reported);
         }
-        let FunctionDeclaration { syntax, file, parameters, .. } = self.functions.declarations[id];
+        let FunctionDeclaration { syntax, file, parameters, has_pointer_receiver, owner, .. } =
+            self.functions.declarations[id];
         let origin = self.new_origin(syntax.name.text, arguments, span)?;
         let heading = self.within(Scope::new(file, origin), |this| {
             this.bind_arguments(parameters, arguments);
-            let receiver = syntax.receiver.map(|receiver| this.ty(receiver.ty)).transpose()?;
+            let receiver = match owner {
+                Some(owner) => Some(this.instantiate_type(owner, arguments, span)?),
+                None => syntax.receiver.map(|receiver| this.ty(receiver.ty)).transpose()?,
+            };
+            let receiver = receiver.map(|ty| if has_pointer_receiver { this.pointer_to(ty) } else { ty });
             let constraints = this.workspace.arena.alloc_slice_copy(&this.constraints(syntax.type_parameters)?);
             let signature = this.signature(&syntax.signature)?;
             Ok(Heading { receiver, signature, ty: this.program.types.add(Type::Function(signature)), constraints })

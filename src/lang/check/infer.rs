@@ -106,28 +106,32 @@ impl<'a> Checker<'a> {
 
     /// `S ~[]E` gives `E` from `S`, and `P *T` gives `P` from `T`.
     fn infer_from_constraints(&mut self, inference: &mut Inference) -> Checked {
-        while inference.arguments.contains(&None) {
+        let unknown = self.open_arguments(&vec![None; inference.arguments.len()]);
+        let constraints = self.heading(inference.function, unknown, inference.span)?.constraints;
+        loop {
             let before = inference.arguments.clone();
-            for (index, constraint) in self.heading_so_far(inference)?.constraints.iter().enumerate() {
+            for (index, constraint) in constraints.iter().enumerate() {
                 let Some(constraint) = *constraint else { continue };
                 match (inference.arguments[index], self.only_term(constraint)?) {
-                    (Some(argument), Some(Term::Exactly(pattern) | Term::Underlying(pattern))) => {
-                        self.unify(inference, pattern, argument)?
+                    (Some(argument), term) => {
+                        if let Some(Term::Exactly(pattern) | Term::Underlying(pattern)) = term {
+                            self.unify(inference, pattern, argument)?;
+                        }
+                        self.unify(inference, constraint, argument)?;
                     }
-                    (None, Some(Term::Exactly(ty))) if !self.program.types.is_open(ty) => {
-                        inference.arguments[index] = Some(ty)
+                    (None, Some(Term::Exactly(_))) => {
+                        let so_far = self.heading_so_far(inference)?.constraints[index].unwrap_or(constraint);
+                        if let Some(Term::Exactly(ty)) = self.only_term(so_far)? {
+                            self.learn(inference, index, ty, false)?;
+                        }
                     }
-                    _ => {}
-                }
-                if let Some(argument) = inference.arguments[index] {
-                    self.unify(inference, constraint, argument)?;
+                    (None, _) => {}
                 }
             }
             if inference.arguments == before {
-                break;
+                return Ok(());
             }
         }
-        Ok(())
     }
 
     fn only_term(&mut self, constraint: Ty) -> Checked<Option<Term>> {

@@ -106,10 +106,7 @@ impl<'a> Checker<'a> {
             self.program.offered_panic = Some(offered);
         }
         self.finish_tasks();
-        if self.workspace.errors.count() > 0 {
-            return Ok(());
-        }
-        let calls = self.start_up()?.into_iter().chain(main);
+        let calls = self.start_up().into_iter().chain(main);
         let call =
             |function, arguments| Statement::Evaluate(Kind::Call(function, arguments).at(Ty::NOTHING, Span::NOWHERE));
         let glue = |name: &str, mut body: Vec<_>| {
@@ -128,10 +125,10 @@ impl<'a> Checker<'a> {
     }
 
     /// The functions to call before `main`. Variables that follow each other in one file share one.
-    fn start_up(&mut self) -> Checked<Vec<FunctionId>> {
+    fn start_up(&mut self) -> Vec<FunctionId> {
         let mut functions = Vec::new();
         let mut open = None;
-        for step in self.order_of_steps()? {
+        for step in self.order_of_steps() {
             let id = match step {
                 Step::Call(function) => {
                     functions.push(function);
@@ -152,11 +149,11 @@ impl<'a> Checker<'a> {
             let body = self.program.functions[function].body.get_or_insert_default();
             body.insert(body.len() - 1, statement);
         }
-        Ok(functions)
+        functions
     }
 
     /// Go's order: again and again, the first variable that needs none that is still waiting, even by way of functions.
-    fn order_of_steps(&mut self) -> Checked<Vec<Step>> {
+    fn order_of_steps(&mut self) -> Vec<Step> {
         let Initialization { initializers, owners, init_functions } = &self.initialization;
         // Standard packages come first, and the others have been numbered after what they import.
         let rank = |file| (!self.is_standard_file(file), self.package_of(file));
@@ -181,7 +178,7 @@ impl<'a> Checker<'a> {
         let variable_in = |circle: &[NodeIndex]| {
             circle.iter().min().map(|node| InitializerId::new(node.index())).filter(|&id| initializers.contains(id))
         };
-        let mut circle_of = vec![0; needs.len()];
+        let (mut circle_of, mut cycles) = (vec![0; needs.len()], Vec::new());
         for (index, circle) in circles.iter().enumerate() {
             circle.iter().for_each(|node| circle_of[node.index()] = index);
             if let Some(id) =
@@ -189,7 +186,7 @@ impl<'a> Checker<'a> {
             {
                 let name = initializers[id].group.names[0];
                 let problem = name.span.problem(format!("the initial value of `{}` depends on itself", name.text));
-                return Err(problem.help("assign it in `func init()`").into());
+                cycles.push(problem.help("assign it in `func init()`"));
             }
         }
         let (mut waiting_on, mut dependents) = (vec![0; circles.len()], vec![Vec::new(); circles.len()]);
@@ -217,7 +214,8 @@ impl<'a> Checker<'a> {
             }
         }
         steps.extend(calls.map(|(_, call)| call));
-        Ok(steps)
+        cycles.into_iter().for_each(|cycle| self.report(cycle));
+        steps
     }
 }
 

@@ -152,7 +152,8 @@ impl<'a> Checker<'a> {
             return Ok(Kind::All(tests).at(Ty::UNTYPED_BOOL, span));
         }
         if let Some(reason) = self.why_not_implemented(ty, value.ty)?.filter(|_| !self.is_generic()) {
-            let problem = span.problem(format!("a {} can never hold a {}", self.spell(value.ty), self.spell(ty)));
+            let problem =
+                span.problem(format!("a value of {} can never have the type {}", self.spell(value.ty), self.spell(ty)));
             return Err(problem.help(reason).into());
         }
         Ok(Kind::Is(self.class(ty), value.clone().into()).at(Ty::UNTYPED_BOOL, span))

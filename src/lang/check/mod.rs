@@ -197,9 +197,32 @@ impl<'a> Checker<'a> {
         match check(self) {
             Ok(value) => return Some(value),
             Err(Refusal::Problem(problem)) => self.report(*problem),
-            Err(Refusal::Reported | Refusal::Open) => {}
+            Err(Refusal::Open) => {
+                self.report(Span::NOWHERE.problem("a type depends on a type parameter that has no argument"))
+            }
+            Err(Refusal::Reported) => {}
         }
         None
+    }
+
+    /// Checks every item, even after one has failed, so that all their problems are reported.
+    fn each<I, T>(
+        &mut self,
+        items: impl IntoIterator<Item = I>,
+        mut check: impl FnMut(&mut Self, I) -> Checked<T>,
+    ) -> Checked<Vec<T>> {
+        let (mut checked, mut failure) = (Vec::new(), None);
+        for item in items {
+            match check(self, item) {
+                Ok(value) => checked.push(value),
+                Err(Refusal::Problem(problem)) => {
+                    self.report(*problem);
+                    failure = Some(Refusal::Reported);
+                }
+                Err(refusal) => failure = failure.or(Some(refusal)),
+            }
+        }
+        failure.map_or(Ok(checked), Err)
     }
 
     fn report(&mut self, problem: Problem) {

@@ -175,7 +175,11 @@ impl<'a> Checker<'a> {
             }
             Some(part) => refuse(
                 value.span,
-                format!("{} cannot be compared, since it holds a {}", self.describe(value), self.spell(part)),
+                format!(
+                    "{} cannot be compared, since a part of it has the type {}",
+                    self.describe(value),
+                    self.spell(part)
+                ),
             ),
         }
     }

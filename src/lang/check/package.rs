@@ -132,7 +132,7 @@ impl<'a> Checker<'a> {
             self.declare_group(file, declaration);
         }
         for function in loaded.syntax.functions.iter().filter(|function| function.receiver.is_none()) {
-            let id = self.declare_function(function, file, None);
+            let id = self.declare_function(function, file);
             self.add_member(file, function.name, Syntax::Function(id));
         }
         file
@@ -195,7 +195,8 @@ impl<'a> Checker<'a> {
                 self.packages.files[file].imports[..index].iter().map(|it| it.name).find(|it| it.text == text);
             let member = self.packages.all[package].members.get(text).map(|&id| self.packages.members[id].name);
             if let Some(other) = earlier.or(member) {
-                self.report(declared_twice(ast::Name { text, ..other }, name.span));
+                let (first, second) = (name.span.min(other.span), name.span.max(other.span));
+                self.report(declared_twice(ast::Name { text, span: second }, first));
             }
         }
     }

@@ -74,7 +74,9 @@ impl<'a> Checker<'a> {
                 StatementKind::Switch(syntax) => return this.in_new_block(|this| this.switch(syntax, label, out)),
                 StatementKind::Labeled(name, inner) => {
                     out.push(Statement::Label(this.named_label(name)));
-                    return inner.map_or(Ok(Flow::GoesOn), |inner| this.statement(inner, Some(name.text), out));
+                    return inner.map_or(Ok(Flow::GoesOn), |inner| {
+                        this.statement(inner, Some(name.text).filter(|&it| it != "_"), out)
+                    });
                 }
                 StatementKind::Break(name) => {
                     out.push(Statement::Goto(this.exit_of(name, loops::Exit::Break, span)?, span))

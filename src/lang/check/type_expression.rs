@@ -118,12 +118,15 @@ impl<'a> Checker<'a> {
 
     /// The names of `a, b T` share their type's syntax. Reading it for each would double the work at every level.
     fn types_of(&mut self, list: impl Iterator<Item = &'a ast::Expr<'a>>) -> Checked<Vec<Ty>> {
-        let (mut types, mut previous) = (Vec::new(), std::ptr::null());
-        for syntax in list {
-            let is_repeated = std::ptr::eq(std::mem::replace(&mut previous, syntax), syntax);
-            types.push(if is_repeated { types[types.len() - 1] } else { self.ty(syntax)? });
-        }
-        Ok(types)
+        let mut previous = (std::ptr::null(), None);
+        self.each(list, |this, syntax| {
+            if std::ptr::eq(previous.0, syntax) {
+                return previous.1.ok_or(Refusal::Reported);
+            }
+            let ty = this.ty(syntax);
+            previous = (syntax, ty.as_ref().ok().copied());
+            ty
+        })
     }
 
     fn fields(&mut self, syntax: &'a [ast::Field<'a>]) -> Checked<&'a [Field<'a>]> {
@@ -206,6 +209,11 @@ impl<'a> Checker<'a> {
                 require(is_plain, part.span, || format!("{} cannot be part of a union", self.spell(ty)))?;
             }
             terms.push(term);
+        }
+        for &term in &terms {
+            if matches!(term, Term::Exactly(ty) if self.underlying(ty)? == Ty::ANY) {
+                return Ok(Ty::ANY);
+            }
         }
         let arena = self.workspace.arena;
         let unions = arena.alloc([&*arena.alloc_slice_copy(&terms)]);

@@ -264,8 +264,15 @@ impl<'l, 'p, 'a> Body<'l, 'p, 'a> {
     /// With several targets, all that is to be read is read before anything is written.
     fn assign(&mut self, targets: &[Option<Expr<'a>>], values: &[Expr<'a>]) {
         if let ([Some(target)], [value]) = (targets, values) {
-            let destination = self.destination(target, Pinning::Loose);
-            return self.evaluate_into(destination, value, target.span);
+            return match self.destination(target, Pinning::Loose) {
+                Destination::Place(place) if self.is_bulk(target) && self.is_bulk(value) => {
+                    self.assign_bulk(&place, value)
+                }
+                Destination::Place(place) if self.is_bulk(target) && matches!(value.kind, Kind::Aggregate(..)) => {
+                    self.assign_built(&place, value)
+                }
+                destination => self.evaluate_into(destination, value, target.span),
+            };
         }
         let destinations: Vec<_> =
             targets.iter().map(|it| it.as_ref().map(|it| (self.destination(it, Pinning::Pinned), it.span))).collect();

@@ -134,6 +134,8 @@ impl<'a> Body<'_, '_, 'a> {
                 Kind::Variable(id) if let Storage::Cell(cell) = self.lowering.storage[id] => {
                     Instruction::Move { dst: dst(), src: cell.into() }
                 }
+                // As in Go, variables of no size all have one address.
+                Kind::Global(_) if self.lowering.erasure.scalar_count(inner.ty) == 0 => Instruction::New { dst: dst() },
                 _ => Instruction::Address { dst: dst(), place: self.place(inner, Pinning::Loose) },
             },
             Kind::Allocate(inner) => return self.allocate(dst(), inner),
@@ -208,6 +210,10 @@ impl<'a> Body<'_, '_, 'a> {
             self.emit(Instruction::New { dst });
             return self.fill(&target_of(dst), value);
         }
+        if self.is_bulk(value) {
+            self.emit(Instruction::New { dst });
+            return self.assign_bulk(&target_of(dst), value);
+        }
         let src = self.value(value);
         self.at(value.span);
         self.new_cell(dst, src);
@@ -229,16 +235,12 @@ impl<'a> Body<'_, '_, 'a> {
     fn fill(&mut self, place: &Place, value: &Expr<'a>) {
         let Kind::Aggregate(positions, parts) = &value.kind else { return };
         let shape = self.lowering.erasure.shape(value.ty);
-        if parts.len() >= MIN_STATIC_ELEMENTS
+        if let Type::Slice(element) | Type::Array(element, _) = shape
+            && parts.len() >= MIN_STATIC_ELEMENTS
             && value.has_static_parts(parts.len() as u64, &self.lowering.erasure.source)
+            && !matches!(shape, Type::Array(_, length) if length > parts.len() as u64)
         {
-            match shape {
-                Type::Slice(element) => return self.copy_static(place, element, parts),
-                Type::Array(element, length) if length == parts.len() as u64 => {
-                    return self.load_static(place, element, parts);
-                }
-                _ => {}
-            }
+            return self.fill_from_data(place, matches!(shape, Type::Slice(_)), element, parts);
         }
         for (positions, parts) in positions.chunks(PARTS_AT_A_TIME).zip(parts.chunks(PARTS_AT_A_TIME)) {
             for (&position, src) in positions.iter().zip(self.operands(parts)) {
@@ -253,33 +255,8 @@ impl<'a> Body<'_, '_, 'a> {
         }
     }
 
-    fn int(&mut self, value: u64) -> Operand {
+    pub fn int(&mut self, value: u64) -> Operand {
         Operand::Constant(self.lowering.constant(&Constant::int(value as i64), Ty::INT))
-    }
-
-    /// A global array with these elements, and its type.
-    fn static_array(&mut self, element: Ty, parts: &[Expr]) -> (Place, TypeId) {
-        let element = self.erase(element);
-        let ty = self.lowering.erasure.intern(crate::bytecode::Type::Array { element, length: parts.len() as u64 });
-        (whole(Root::Global(self.lowering.add_global("literal.data", ty, parts))), ty)
-    }
-
-    fn load_static(&mut self, array: &Place, element: Ty, parts: &[Expr]) {
-        let (place, ty) = self.static_array(element, parts);
-        let dst = self.register("", ty);
-        self.emit(Instruction::Load { dst, place });
-        self.write(Destination::Place(array.clone()), dst.into());
-    }
-
-    fn copy_static(&mut self, slice: &Place, element: Ty, parts: &[Expr]) {
-        let Root::Register(to) = slice.root else { unreachable!("a new slice is in a register") };
-        let (place, ty) = self.static_array(element, parts);
-        let pointer = self.lowering.erasure.pointer_to(ty);
-        let [array, from, count] = [pointer, self.type_of(to.into()), TypeId::I64].map(|ty| self.register("", ty));
-        let (low, high) = (self.int(0), self.int(parts.len() as u64));
-        self.emit(Instruction::Address { dst: array, place });
-        self.emit(Instruction::Slice { dst: from, src: array.into(), low, high, max: None });
-        self.emit(Instruction::Copy { count, to: to.into(), from: from.into() });
     }
 }
 

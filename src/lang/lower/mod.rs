@@ -2,6 +2,7 @@
 //! that code good is the optimiser's job.
 
 mod body;
+mod bulk;
 mod data;
 mod expression;
 mod place;

@@ -9,7 +9,7 @@ use crate::lang::tree::{Expr, Kind, VariableId};
 use crate::lang::types::Type;
 
 /// A variable with more scalars than this would crowd the stack.
-const MAX_SCALARS_IN_FRAME: u64 = 1 << 12;
+pub const MAX_SCALARS_IN_FRAME: u64 = 1 << 12;
 /// One with more than this is not worth copying into a closure, and out again on each call.
 const MAX_SCALARS_TO_CAPTURE: u64 = 8;
 
@@ -215,10 +215,15 @@ impl<'a> Body<'_, '_, 'a> {
         if !place.dereference && place.steps.len() < 8 {
             return place;
         }
-        let dst = self.temporary(value.ty);
+        let ty = self.erase(value.ty);
         self.at(value.span);
+        whole(Root::Register(self.load(place, ty)))
+    }
+
+    pub fn load(&mut self, place: Place, ty: TypeId) -> Reg {
+        let dst = self.register("", ty);
         self.emit(Instruction::Load { dst, place });
-        whole(Root::Register(dst))
+        dst
     }
 
     /// `results` may have a second register, for whether a map has the key.
