@@ -85,12 +85,12 @@ impl Classes {
     /// Says for each block whether the moves of its taken edge come before the branch, which saves a jump. Their
     /// destinations must be free there. An edge out of a loop keeps its moves, or each iteration would run them.
     pub fn choose_early_moves(&mut self, ssa: &Ssa, positions: &Positions) -> Table<BlockId, bool> {
-        let (mut is_early, mut next_latch) = (ssa.blocks.map(|_| false), Label(u32::MAX));
-        let mut written = Vec::new();
+        let (mut is_early, mut written) = (ssa.blocks.map(|_| false), Vec::new());
+        // The header and the latch of each loop around the block, innermost last.
+        let mut loops = Vec::<(BlockId, BlockId)>::new();
         for (id, block) in ssa.blocks.iter().rev() {
-            if block.edges.iter().any(|edge| edge.target <= id) {
-                next_latch = id;
-            }
+            while loops.pop_if(|&mut (header, _)| header > id).is_some() {}
+            loops.extend(block.edges.iter().filter(|edge| edge.target <= id).map(|edge| (edge.target, id)));
             let [taken, _] = &block.edges[..] else { continue };
             written.clear();
             for (&parameter, argument) in ssa.blocks[taken.target].parameters.iter().zip(&taken.arguments) {
@@ -100,7 +100,8 @@ impl Classes {
                 }
             }
             let exit = positions.exit(id);
-            if taken.target <= next_latch && !written.iter().any(|&class| self.overlaps(class, exit)) {
+            let leaves_loop = loops.last().is_some_and(|&(_, latch)| taken.target > latch);
+            if !leaves_loop && !written.iter().any(|&class| self.overlaps(class, exit)) {
                 written.iter().for_each(|&class| self.add(class, exit));
                 is_early[id] = true;
             }

@@ -7,7 +7,7 @@ use super::moves::{self, Move};
 use crate::bytecode::*;
 use crate::opt::jumps::{self, Code};
 use crate::opt::ssa::{BlockId, Edge, Node, Ssa};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn emit(
     ssa: Ssa,
@@ -18,15 +18,23 @@ pub fn emit(
 ) {
     let assigned = |operand: Operand| operand.register().map_or(operand, |reg| assignment[reg].into());
     let mut spares = FxHashMap::default();
-    let mut moves_along = |edge: &Edge| {
+    // A constant that the moves in `done` have put in place needs no second move.
+    let mut moves_along = |edge: &Edge, done: &[Move]| {
+        let done: FxHashSet<_> = done.iter().filter(|(_, src)| src.register().is_none()).collect();
         let pairs = ssa.blocks[edge.target].parameters.iter().zip(&edge.arguments);
         let moves = pairs.map(|(&dst, &src)| (assignment[dst], assigned(src))).filter(|&(dst, src)| src != dst.into());
-        moves::in_sequence(moves.collect(), |like| {
+        moves::in_sequence(moves.filter(|it| !done.contains(it)).collect(), |like| {
             let ty = registers[like].ty;
             *spares.entry(ty).or_insert_with(|| registers.push(Register { name: String::new(), ty }))
         })
     };
-    let mut edge_moves = ssa.blocks.map(|block| [0, 1].map(|at| block.edges.get(at).map_or(vec![], &mut moves_along)));
+    let mut edge_moves = Table::<BlockId, [Vec<Move>; 2]>::default();
+    for (id, block) in ssa.blocks.iter() {
+        let first = block.edges.first().map_or(Vec::new(), |edge| moves_along(edge, &[]));
+        let done = if moves_early[id] { &first[..] } else { &[] };
+        let second = block.edges.get(1).map_or(Vec::new(), |edge| moves_along(edge, done));
+        edge_moves.push([first, second]);
+    }
     // For a loop's header, the last block to branch back to it with moves, and its line.
     let mut latches = ssa.blocks.map(|_| None);
     for (id, block) in ssa.blocks.iter().filter(|&(id, _)| !moves_early[id] && !edge_moves[id][0].is_empty()) {

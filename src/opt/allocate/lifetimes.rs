@@ -86,6 +86,7 @@ pub fn find(ssa: &Ssa, positions: &Positions) -> Lists<Reg, Span> {
             let predecessors = &ssa.flow.predecessors[block];
             let Some(left) = budget.checked_sub(predecessors.len()) else {
                 live_in.clear();
+                spans.clear();
                 spans.push(everywhere);
                 break;
             };
