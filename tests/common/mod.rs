@@ -3,6 +3,7 @@
 
 #![allow(dead_code, reason = "each test crate uses a part")]
 
+pub mod manual;
 pub mod probe;
 pub mod rule;
 pub mod seeds;

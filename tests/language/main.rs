@@ -9,6 +9,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod docs;
 
 use apvm::{Capture, Compiler, Console, Diagnostic, Engine, LoadError, Options, Program, Stop};
 use std::path::{Path, PathBuf};
