@@ -14,21 +14,7 @@ use std::path::{Path, PathBuf};
 const STANDARD_FILES: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/standard_files.rs"));
 
 /// The import paths of the standard packages that programs can use. The rest of `std/` serves only these.
-const STANDARD_PATHS: [&str; 13] = [
-    "bufio",
-    "errors",
-    "fmt",
-    "math",
-    "math/bits",
-    "num",
-    "os",
-    "rand",
-    "slices",
-    "sort",
-    "strconv",
-    "strings",
-    "time",
-];
+const STANDARD_PATHS: [&str; 17] = ["bufio", "cmp", "errors", "fmt", "io", "math", "math/bits", "num", "os", "rand", "slices", "sort", "strconv", "strings", "time", "unicode", "unicode/utf8"];
 
 pub fn public_packages() -> impl Iterator<Item = &'static str> {
     STANDARD_PATHS.into_iter().map(last_part)
@@ -38,7 +24,7 @@ pub fn internal_package(name: &str) -> Option<&'static str> {
     STANDARD_FILES.iter().map(|&(package, ..)| package).find(|&package| package == name)
 }
 
-fn last_part(path: &str) -> &str {
+pub fn last_part(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
@@ -58,6 +44,8 @@ pub struct Workspace<'a> {
 pub struct Package<'a> {
     pub name: &'a str,
     pub files: Vec<File<'a>>,
+    /// Its place in the order of initialisation.
+    pub turn: usize,
 }
 
 pub struct File<'a> {
@@ -96,7 +84,9 @@ impl<'a> Workspace<'a> {
             std::fs::File::open(path)?.take(limits::SOURCE_BYTES + 1).read_to_end(&mut bytes)?;
             self.add_text(&path.display().to_string(), &decode_text(&bytes))
         };
-        paths.into_iter().map(|path| read(&path).map_err(|error| (path, error))).collect()
+        let mut sources: Vec<_> = paths.into_iter().map(|path| read(&path).map_err(|error| (path, error))).collect::<Result<_, _>>()?;
+sources.retain(|source: &Source| !source.text.lines().take_while(|line| !line.starts_with("package")).any(|line| line == "//go:build ignore"));
+Ok(sources)
     }
 
     pub fn parse(&mut self, source: Source<'a>, bodies: Bodies) -> Option<ast::File<'a>> {
@@ -112,7 +102,7 @@ impl<'a> Workspace<'a> {
             let source = self.sources.add(name, text);
             Some(File { source, syntax: self.parse(source, Bodies::Skip)?, imports: Vec::new() })
         });
-        Package { name, files: files.collect() }
+        Package { name, files: files.collect(), turn: 0 }
     }
 
     /// The packages of the program whose main one has these files, each after those that it imports. Without a
@@ -126,6 +116,7 @@ impl<'a> Workspace<'a> {
             is_whole: true,
         };
         loader.package(main, folder, "main", 0);
+        loader.assign_turns();
         loader.is_whole.then_some(loader.packages)
     }
 }
@@ -179,7 +170,7 @@ impl<'a> Loader<'_, 'a> {
             };
             files.push(File { source, syntax, imports: syntax.imports.iter().map(&mut import).collect() });
         }
-        self.packages.push(Package { name: clause.map_or(default_name, |name| name.text), files });
+        self.packages.push(Package { name: clause.map_or(default_name, |name| name.text), files, turn: 0 });
     }
 
     fn import(&mut self, path: ast::Name<'a>, from: Option<&Path>, depth: u32) -> Result<Imported, Problem> {
@@ -208,6 +199,21 @@ impl<'a> Loader<'_, 'a> {
         }
     }
 
+    /// Go's order: again and again, the first package by path whose imports have all had their turns.
+    fn assign_turns(&mut self) {
+        let mut by_path: Vec<_> = self.by_folder.iter().filter_map(|(path, &index)| Some((path, index?))).collect();
+        by_path.sort();
+        let mut waiting: Vec<_> = by_path.into_iter().map(|(_, index)| index).chain([self.packages.len() - 1]).collect();
+        for turn in 1..=waiting.len() {
+            let is_ready = |&index: &usize| {
+                let mut imports = self.packages[index].files.iter().flat_map(|file| &file.imports);
+                imports.all(|&import| !matches!(import, Imported::Local(other) if self.packages[other].turn == 0))
+            };
+            let next = waiting.remove(waiting.iter().position(is_ready).expect("imports make no circle"));
+            self.packages[next].turn = turn;
+        }
+    }
+
     /// The folder of a local package: beside the importer, under the program's Go module, or under the program.
     fn find(&self, path: &str, from: Option<&Path>) -> Option<PathBuf> {
         let folder = if path.starts_with("./") || path.starts_with("../") {
@@ -229,6 +235,9 @@ impl<'a> Loader<'_, 'a> {
 }
 
 pub fn no_such_package(path: &str, span: Span) -> Problem {
+    if path.starts_with('.') {
+        return span.problem(format!("there is no folder `{path}` beside this file"));
+    }
     let problem = span.problem(format!("apvm has no package `{path}`"));
     problem.help(match path {
         "unsafe" | "reflect" => format!("`{path}` is left out of the language"),

@@ -25,7 +25,7 @@ use load::Workspace;
 use source::{Source, Span};
 use std::io;
 use std::path::{Path, PathBuf};
-use syntax::{Bodies, ast};
+use syntax::Bodies;
 
 /// The main package.
 #[derive(Clone, Copy)]
@@ -135,7 +135,10 @@ fn build<'a>(
         Input::File { folder, .. } => folder,
     };
     let replacements: Vec<_> =
-        settings.definitions.iter().filter_map(|(name, value)| replacement(&mut workspace, name, value)).collect();
+        settings.definitions.iter().filter_map(|(name, value)| {
+ let replacement = Replacement::new(&mut workspace, name, value);
+ replacement.map_err(|error| workspace.errors.add(Span::NOWHERE.problem(error.to_string()))).ok()
+}).collect();
     let Some(packages) = workspace.load(sources, folder) else { return (workspace, None) };
     let (mut workspace, program) = check::check(workspace, packages, &replacements);
     let Some(program) = program else { return (workspace, None) };
@@ -151,18 +154,4 @@ fn build<'a>(
         workspace.errors.add(span.problem(error.to_string()));
     });
     (workspace, verified.ok())
-}
-
-/// Parses a `-D` as the declaration that it resembles. A type is an expression like any other.
-fn replacement<'a>(workspace: &mut Workspace<'a>, name: &str, value: &str) -> Option<Replacement<'a>> {
-    let source = workspace.add_text("-D", &format!("const {name} = {value}")).ok()?;
-    let file = workspace.parse(source, Bodies::Parse)?;
-    if let ([ast::Declaration::Constants { group, .. }], []) = (file.declarations, file.functions)
-        && let (&[name], [value], None) = (group.names, group.values, group.ty)
-    {
-        return Some(Replacement { name, value });
-    }
-    let span = Span { start: source.start, end: source.start + source.text.len() as u32 };
-    workspace.errors.add(span.problem("`-D` takes one name and one value"));
-    None
 }

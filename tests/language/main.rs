@@ -10,6 +10,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod docs;
+mod limits;
 
 use apvm::{Capture, Compiler, Console, Diagnostic, Engine, LoadError, Options, Program, Stop};
 use std::path::{Path, PathBuf};

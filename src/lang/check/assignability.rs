@@ -8,6 +8,8 @@ use crate::num::{NumberType, Overflow, Rounding};
 pub enum Conversion {
     Implicit,
     Explicit,
+    /// Explicit, and from a type that Go lacks.
+    BetweenNumbers,
 }
 
 impl<'a> Checker<'a> {
@@ -85,7 +87,7 @@ impl<'a> Checker<'a> {
                     self.quote(span),
                     self.spell(ty)
                 );
-                return Err(span.problem(message).help("give the constant a type, as in `int(1) << n`").into());
+                return Err(span.problem(message).help("give the constant a type, as in `T(1) << n`").into());
             }
             Kind::Instruction(mnemonic, operands) if from.is_numeric() => {
                 let typed =
@@ -130,18 +132,14 @@ impl<'a> Checker<'a> {
         (ty, conversion): (Ty, Conversion),
         span: Span,
     ) -> Checked<Exact> {
-        let is_explicit = conversion == Conversion::Explicit;
+        let is_explicit = conversion != Conversion::Implicit;
         let is_integer = NumberClass::Integer.includes(number);
-        // Go refuses `int(2.5)`. A type that names a rounding mode has asked for it.
-        if is_integer && !value.is_integer() && !(is_explicit && number.rounding() != Some(Rounding::TowardZero)) {
-            return refuse(
-                span,
-                format!(
-                    "the constant {} is not a whole number, so it cannot have the type {}",
-                    value.brief(),
-                    self.spell(ty)
-                ),
-            );
+        // Go refuses `int(2.5)`. A type with modes has said what to do.
+        let has_modes = number.rounding() != Some(Rounding::TowardZero) || number.overflow().is_some_and(|it| it != Overflow::Wrap);
+        if is_integer && !value.is_integer() && !(is_explicit && has_modes || conversion == Conversion::BetweenNumbers) {
+            let name = self.spell(ty);
+            let problem = span.problem(format!("the constant {} is not a whole number, so it cannot have the type {name}", value.brief()));
+            return Err(problem.maybe_help(is_explicit.then(|| format!("say how to round it, as in `num.Round[{name}](...)` or `num.Trunc[{name}](...)`"))).into());
         }
         let Some(fitted) = value.fit(number, is_explicit && number.overflow() == Some(Overflow::Sat)) else {
             let range = [false, true]

@@ -289,6 +289,9 @@ impl<'a> Checker<'a> {
         if !shape.is_real() && !shape.is_string() {
             return self.unsuitable(call, "real numbers or strings", leader);
         }
+        if shape.as_number() == Some(crate::num::NumberType::BigFloat) {
+            return self.extreme_bigfloat(name, values, ty, call.span);
+        }
         let mut typed = Vec::new();
         for value in values {
             let stays_untyped = ty.is_untyped() && self.program.types[value.ty].is_real() && shape.is_real();
@@ -315,6 +318,16 @@ impl<'a> Checker<'a> {
                 Statement::assign(best.clone(), Expr::instruction(name, [best.clone(), value], ty, call.span))
             });
         }
+        Ok(best.after(before))
+    }
+
+    /// A constant stays exact, so that it brings no precision of its own.
+    fn extreme_bigfloat(&mut self, name: &'a str, values: Vec<Expr<'a>>, ty: Ty, span: Span) -> Checked<Expr<'a>> {
+        let (constants, typed): (Vec<_>, Vec<_>) = values.into_iter().partition(|it| it.ty.is_untyped() && it.constant().and_then(Constant::as_real).is_some());
+        let (mut typed, mut before) = (self.each(typed, |this, value| this.assign(value, ty))?, Vec::new());
+        typed.extend(self.each(constants, |this, constant| this.unrounded(constant, None))?);
+        let best = self.hold(typed.remove(0), &mut before);
+        before.extend(typed.into_iter().map(|it| Statement::assign(best.clone(), Expr::instruction(name, [best.clone(), it], ty, span))));
         Ok(best.after(before))
     }
 

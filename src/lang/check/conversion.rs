@@ -3,6 +3,7 @@
 use super::assignability::Conversion;
 use super::expression::Operand;
 use super::*;
+use crate::num::NumberType;
 
 /// What a conversion does.
 #[derive(Clone, Copy)]
@@ -34,8 +35,11 @@ impl<'a> Checker<'a> {
     pub(super) fn convert(&mut self, value: Expr<'a>, ty: Ty) -> Checked<Expr<'a>> {
         let (from, to, span) = (self.shape(value.ty)?, self.shape(ty)?, value.span);
         match value.constant() {
+            // A `bigfloat` constant is rounded only when the program makes a value of it.
+            Some(_) if from.as_number() == Some(NumberType::BigFloat) && to != from => {}
             Some(constant) if from.is_numeric() && to.is_numeric() => {
-                let fitted = self.represent(constant.clone(), ty, Conversion::Explicit, span)?;
+                let is_of_go = value.ty.is_untyped() || matches!(from, Type::Complex(_)) || [Ty::FLOAT32, Ty::FLOAT64].contains(&self.underlying(value.ty)?);
+                let fitted = self.represent(constant.clone(), ty, if is_of_go { Conversion::Explicit } else { Conversion::BetweenNumbers }, span)?;
                 return Ok(Kind::Constant(fitted).at(ty, span));
             }
             Some(Constant::Real(code)) if from.is_integer() && to.is_string() => {

@@ -210,15 +210,10 @@ impl<'a> Checker<'a> {
 
     fn definition(&mut self, syntax: ast::TypeDeclaration<'a>) -> Checked<Ty> {
         let ty = self.type_or_constraint(syntax.ty)?;
-        require(!self.names_a_parameter(syntax.ty, ty), syntax.ty.span, || {
+        require(!matches!(self.program.types[ty], Type::Parameter(_)), syntax.ty.span, || {
             "a type cannot be defined as a type parameter".into()
         })?;
         self.underlying(ty)
-    }
-
-    /// Whether `syntax`, which gave `ty`, is a bare type parameter.
-    pub(super) fn names_a_parameter(&self, syntax: &ast::Expr, ty: Ty) -> bool {
-        matches!(expression::unparenthesized(syntax).kind, ast::ExprKind::Name(_)) && self.program.types.is_argument(ty)
     }
 
     /// Fails, pointing at `span`, for a type that contains itself or is too large.

@@ -88,6 +88,14 @@ impl<'a> Checker<'a> {
             Meaning::Method(receiver, selection) => {
                 return self.method_value(receiver, &selection, span).map(Operand::from);
             }
+            Meaning::Builtin(Builtin::Num(name), brackets) if let Some(id) = self.num_function(name) => {
+                let written = self.type_arguments(self.functions.declarations[id].parameters, brackets)?;
+                return Ok(Operand { meaning: self.function_meaning(id, written, span)?, span });
+            }
+            Meaning::Builtin(Builtin::Rounding(text, receiver), _) => {
+                let selection = self.require_member(receiver.ty, ast::Name { text, span })?;
+                return self.method_value(*receiver, &selection, span).map(Operand::from);
+            }
             Meaning::Type(_) | Meaning::GenericType(_) | Meaning::NumberFamily(_) => "is a type, not a value",
             Meaning::Builtin(..) => "is built in, so it must be called",
             Meaning::Package(_) => "is a package, not a value",
@@ -145,6 +153,12 @@ impl<'a> Checker<'a> {
             ExprKind::Unary(op, inner) => self.unary(op, inner, span),
             ExprKind::Binary(op, left, right) => {
                 let left = self.expression(left);
+                if let Ok(Expr { kind: Kind::Constant(Constant::Bool(truth)), .. }) = left
+                    && op == if truth { ast::BinaryOp::LogicalOr } else { ast::BinaryOp::LogicalAnd }
+                    && self.passes_over_dead_code()
+                {
+                    return left;
+                }
                 if left.is_err() {
                     let _ = self.each([right], Self::expression);
                 }

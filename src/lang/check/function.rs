@@ -391,7 +391,7 @@ impl<'a> Checker<'a> {
         let mut statements = Vec::new();
         self.body(body, &mut statements);
         let captures = self.scope.activations.pop().map(|inner| inner.captures.into_iter().collect());
-        let (name, span) = (name + ".body", body.block.span);
+        let span = body.block.span;
         let protected = self.thunk(Function { name, span, captures, body: Some(statements), ..Function::default() });
         out.push(Statement::Evaluate(self.runtime_call("protect", vec![protected], Span::NOWHERE)?));
         let results = result_variables.into_iter().map(|variable| self.variable(variable, span)).collect();

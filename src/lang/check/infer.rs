@@ -271,6 +271,6 @@ impl Inference {
         let names: Vec<_> = declaration.parameters.iter().map(|parameter| parameter.name.text).collect();
         let function = declaration.syntax.name.text;
         let problem = self.span.problem(format!("cannot infer `{}` for `{function}`", names[unknown]));
-        Err(problem.help(format!("write it out, as in `{function}[{}]`", names[..=unknown].join(", "))))
+        Err(problem.help(format!("write it out, as in `{function}[{}]`", names.join(", "))))
     }
 }

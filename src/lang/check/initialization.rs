@@ -155,8 +155,7 @@ impl<'a> Checker<'a> {
     /// Go's order: again and again, the first variable that needs none that is still waiting, even by way of functions.
     fn order_of_steps(&mut self) -> Vec<Step> {
         let Initialization { initializers, owners, init_functions } = &self.initialization;
-        // Standard packages come first, and the others have been numbered after what they import.
-        let rank = |file| (!self.is_standard_file(file), self.package_of(file));
+        let rank = |file| self.turn_of(file);
         let mut calls: Vec<_> =
             init_functions.iter().map(|&(file, function)| (rank(file), Step::Call(function))).collect();
         calls.sort_by_key(|&(rank, _)| rank);

@@ -1,5 +1,5 @@
 //! The functions of package `num` that are instructions. They take operands of any types, and keep constants exact,
-//! which no signature could say. The rest of the package is in `std/num.ap`.
+//! which no signature could say. The rest of the package is in `std/num/`.
 
 use super::builtin::BuiltinCall;
 use super::*;
@@ -156,10 +156,12 @@ impl<'a> Checker<'a> {
     }
 
     /// An operand in its own type or, if it has none, exact.
-    fn unrounded(&mut self, value: Expr<'a>, peer: Option<(Ty, NumberType)>) -> Checked<Expr<'a>> {
+    pub(super) fn unrounded(&mut self, value: Expr<'a>, peer: Option<(Ty, NumberType)>) -> Checked<Expr<'a>> {
         match value.constant().and_then(Constant::as_real).filter(|_| value.ty.is_untyped()) {
             Some(exact) => Ok(exact_operand(exact.clone(), peer, value.span)),
-            None => self.with_default_type(value),
+            // A shifted constant is as exact as a plain one.
+None if self.program.types[value.ty].is_real() && value.ty.is_untyped() => self.assign(value, Ty::BIGINT),
+None => self.with_default_type(value),
         }
     }
 
@@ -206,14 +208,17 @@ impl<'a> Checker<'a> {
             Outcome::Fitted(results) if !call.brackets.is_empty() => self.bracketed(results, call)?.0,
             _ if !call.brackets.is_empty() => return self.require_no_brackets(call).and(Err(Refusal::Reported)),
             Outcome::Fixed(ty) => ty,
-            _ => self.shared_type(&numbers, matches!(outcome, Outcome::Fitted(_)), call)?,
+            Outcome::Fitted(results) if typed.is_none() && (results.0 == ROUNDED.0 || mnemonic == "sqrt") => Ty::FLOAT64,
+_ => self.shared_type(&numbers, matches!(outcome, Outcome::Fitted(_)), call)?,
         };
         let peer = typed.unwrap_or(ty);
         let peer = self.shape(peer)?.as_number().filter(|&number| domain.1(number)).map(|number| (peer, number));
         let mut operands = Vec::new();
         for (value, role) in values.into_iter().zip(roles.chars()) {
             let operand = match (role, outcome) {
-                ('n', Outcome::Alike) => self.word(value)?,
+                ('n', Outcome::Alike) => self.rotation(value, ty)?,
+(_, Outcome::Alike) if peer.is_some_and(|(_, number)| number == NumberType::BigFloat) => self.unrounded(value, peer)?,
+('x', Outcome::Fixed(_)) if !domain.1(NumberType::BigInt(Rounding::TowardZero)) => self.with_default_type(value)?,
                 ('n', _) => self.unrounded(value, None)?,
                 (_, Outcome::Alike) => self.assign(value, ty)?,
                 _ if mnemonic.starts_with("shl") => self.assign(value, ty)?,
@@ -230,6 +235,9 @@ impl<'a> Checker<'a> {
             Outcome::Fitted(results) => self.number_in(results, &Kind::Zero.at(ty, operands[0].span), call)?,
             _ => self.number_in(domain, &Kind::Zero.at(ty, operands[0].span), call)?,
         };
+        if mnemonic.ends_with("mod") {
+            self.warn_of_wide_modulus(&operands[operands.len() - 1], (ty, number));
+        }
         let pair = self.program.types.tuple(&[ty, Ty::BOOL]);
         Ok(match outcome {
             Outcome::Overflowing if SIZED.1(number) => Expr::instruction(mnemonic, operands, pair, span),
@@ -251,8 +259,33 @@ impl<'a> Checker<'a> {
                 operands.insert(1, Expr::int(-1, span));
                 Expr::instruction("powmod", operands, ty, span)
             }
+            // Constants that have no type must not wrap in the one that they get by default.
+            Outcome::Fitted(_) if typed.is_none() && call.brackets.is_empty() && INTEGER.1(number) => {
+                let trapping = self.program.types.number(number.with_overflow(Overflow::Trap));
+                Expr::instruction(mnemonic, operands, trapping, span).through("bitcast", ty)
+            }
             _ => Expr::instruction(mnemonic, operands, ty, span),
         })
+    }
+
+    /// A count that `rotl` can take, which a `bigint` is not.
+    fn rotation(&mut self, count: Expr<'a>, ty: Ty) -> Checked<Expr<'a>> {
+        let (count, span) = (self.unrounded(count, None)?, Span::NOWHERE);
+        Ok(match (self.shape(count.ty)?, self.shape(ty)?) {
+            (Type::Number(NumberType::BigInt(_), _), Type::Number(number, _)) => {
+                Expr::instruction("mod", [count, Expr::int(width_of(number), span)], Ty::INT, span)
+            }
+            _ => count,
+        })
+    }
+
+    /// A residue is never negative, so one that wraps is surely not what was meant.
+    fn warn_of_wide_modulus(&mut self, modulus: &Expr, (ty, number): (Ty, NumberType)) {
+        let Some(modulus_value) = modulus.constant().and_then(Constant::as_integer) else { return };
+        let greatest = Exact::from(crate::num::BigRat::from(modulus_value.ratio().numerator().abs() - 1));
+        if INTEGER.1(number) && !greatest.is_negative() && greatest.fit(number, false).is_none() {
+            self.warn(modulus.span.problem(format!("{} cannot hold every residue of this modulus", self.spell(ty))));
+        }
     }
 
     /// `Len` and `Log2` of a constant integer are constants, so that they can give a width.
@@ -319,7 +352,10 @@ impl<'a> Checker<'a> {
                 return Ok(special.through("convert", plain).through("bitcast", ty));
             }
         };
-        Ok(self.give_type(Kind::Constant(Constant::Real(value)).at(Ty::UNTYPED_FLOAT, span), ty)?.plain(ty))
+        require(value.fit(number, false).as_ref() == Some(&value), span, || format!("{} cannot hold its own epsilon, {}", self.spell(ty), value.brief()))?;
+        // Only a declaration takes it for a constant, so that elsewhere `Max[T]() + 1` does what T's modes say.
+        let value = Kind::Constant(Constant::Real(value)).at(ty, span);
+        Ok(if self.scope.iota.is_some() { value } else { value.plain(ty) })
     }
 
     /// A typed operand in a domain, and its width.
@@ -360,8 +396,15 @@ impl<'a> Checker<'a> {
                     return refuse(span, format!("`{}` needs a width in brackets", call.name));
                 };
                 let count = self.count(written)?;
-                let Type::Count(field_bits) = self.program.types[count] else { return Err(Refusal::Open) };
-                let (ty, [whole, low]) = (self.unsigned(field_bits, written.span)?, self.exactly(call)?);
+                if self.program.types.is_open(count) {
+                    return Err(Refusal::Open);
+                }
+                let ty = self.parse_number_type(&format!("uint[{}]", self.spell(count)), written.span)?;
+                let (field_bits, [whole, low]) = (self.shape(ty)?.as_number().map_or(0, width_of), self.exactly(call)?);
+                if whole.ty.is_untyped() || matches!(self.shape(whole.ty)?, Type::Number(NumberType::BigInt(_), _)) {
+                    let whole = if whole.ty.is_untyped() { self.assign(whole, Ty::BIGINT)? } else { whole };
+                    return Ok(self.binary(ast::BinaryOp::Shr, whole, low, span)?.through("convert", ty));
+                }
                 let (whole, whole_bits) = self.sized(whole, SIZED_INTEGER, call)?;
                 Expr::instruction("extract", [whole, self.low_bit(low, field_bits, whole_bits, span)?], ty, span)
             }

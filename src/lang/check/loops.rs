@@ -5,6 +5,7 @@ use super::expression::Operand;
 use super::statement::{Flow, Out};
 use super::*;
 use crate::lang::tree::LabelId;
+use crate::num::{NumberType, Rounding};
 use ast::{BinaryOp, ExprKind};
 
 /// A statement that is open, and that `break` can leave.
@@ -166,6 +167,15 @@ impl<'a> Checker<'a> {
     /// From zero up to a limit of any integer type.
     fn counting(&mut self, limit: Expr<'a>, out: Out<'_, 'a>) -> Checked<Iteration<'a>> {
         let (ty, span) = (limit.ty, limit.span);
+        if let Type::Number(NumberType::Int(int), _) = self.shape(ty)?
+            && int.rounding() == Rounding::Stochastic
+        {
+            // Counting must take no draws.
+            let plain = self.program.types.number(NumberType::Int(int.with_rounding(Rounding::TowardZero)));
+            let mut iteration = self.counting(limit.through("bitcast", plain), out)?;
+            iteration.values = vec![iteration.values.remove(0).through("bitcast", ty)];
+            return Ok(iteration);
+        }
         let (limit, counter) = (self.share(limit, out), self.hold(Kind::Zero.at(ty, span), out));
         let one =
             intrinsic::exact_operand(Exact::Small(1), self.shape(ty)?.as_number().map(|number| (ty, number)), span);

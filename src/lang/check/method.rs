@@ -178,7 +178,7 @@ impl<'a> Checker<'a> {
             && matches!(selection.target, Target::Method(id, _) if self.functions.declarations[id].has_pointer_receiver)
     }
 
-    fn require_member(&mut self, ty: Ty, name: ast::Name<'a>) -> Checked<Selection<'a>> {
+    pub(super) fn require_member(&mut self, ty: Ty, name: ast::Name<'a>) -> Checked<Selection<'a>> {
         let message = match self.select(ty, self.selector(name.text))? {
             Found::One(selection) => return Ok(selection),
             Found::Several => format!("{} embeds more than one `{}`, so this is ambiguous", self.spell(ty), name.text),

@@ -26,6 +26,7 @@ mod method;
 mod number_type;
 mod operator;
 mod package;
+mod replacement;
 mod scope;
 mod statement;
 mod switch;
@@ -45,7 +46,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use scope::{Entity, Scope};
 use std::collections::VecDeque;
 
-pub use package::Replacement;
+pub use replacement::Replacement;
 
 indices! {
     FileId,
@@ -226,8 +227,10 @@ impl<'a> Checker<'a> {
     }
 
     fn report(&mut self, problem: Problem) {
-        let problem = self.with_origins(problem);
-        self.workspace.errors.add(problem);
+        if !self.is_abandoned {
+            let problem = self.with_origins(problem);
+            self.workspace.errors.add(problem);
+        }
     }
 
     fn warn(&mut self, problem: Problem) {
@@ -252,9 +255,8 @@ impl<'a> Checker<'a> {
 
     /// Ends the whole check, for a limit that the rest of the program would only meet again.
     fn abandon<T>(&mut self, problem: Problem) -> Checked<T> {
-        if !std::mem::replace(&mut self.is_abandoned, true) {
-            self.report(problem);
-        }
+        self.report(problem);
+self.is_abandoned = true;
         Err(Refusal::Reported)
     }
 
@@ -284,7 +286,8 @@ impl<'a> Checker<'a> {
             }
             _ => return Ok(Some(self.origins.push(Origin { name, arguments, span, parent, depth }))),
         };
-        self.abandon(span.problem(format!("`{name}` takes the program past the limit of {limit} {what}")))
+        let problem = span.problem(format!("`{name}` takes the program past the limit of {limit} {what}"));
+self.abandon(problem.help("only an `if` on a constant can end a generic's recursion"))
     }
 
     fn is_generic(&self) -> bool {

@@ -63,7 +63,8 @@ impl<'a> Checker<'a> {
             return Ok(self.program.types.add(Type::Pattern(Pattern::Number(family), parameters)));
         }
         let ty = self.parse_number_type(&format!("{name}[{}]", words.join(", ")), span)?;
-        Ok(self.as_written(ty, span))
+        // Like `T(1)`, `uint[N](1)` is no constant, so that `uint[N](1)<<N - 1` wraps.
+        Ok(if self.is_generic() && self.scope.iota.is_none() { self.program.types.as_argument(ty) } else { self.as_written(ty, span) })
     }
 
     /// `base[arguments]`, where `base` is a type already.
@@ -126,10 +127,11 @@ impl<'a> Checker<'a> {
     /// The name of a mode. Where only a mode can stand, a program's own `Up` or `Sat` does not hide it.
     fn mode(&mut self, syntax: &'a ast::Expr<'a>) -> Checked<&'a str> {
         match (self.mode_constant(syntax)?, syntax.kind) {
-            (Some(name), _) | (None, ExprKind::Name(name)) => Ok(name),
+            (Some(name), _) => Ok(name),
+(None, ExprKind::Name(text)) if universe::is_mode(text) || self.try_lookup(ast::Name { text, span: syntax.span })?.is_none() => Ok(text),
             _ => refuse(
                 syntax.span,
-                format!("{} is not a mode, such as `Sat` or `NearestEven`", self.quote(syntax.span)),
+                format!("{} is neither a mode, such as `Sat` or `NearestEven`, nor a constant declared as one", self.quote(syntax.span)),
             ),
         }
     }

@@ -113,7 +113,7 @@ impl<'a> Checker<'a> {
             return Ok(Expr { span, ..value.against_nil(names(op).0) });
         }
         let is_untyped = [left.ty.is_untyped(), right.ty.is_untyped()];
-        let mut operands = self.with_one_type(op, left, right, span)?;
+        let operands = self.with_one_type(op, left, right, span)?;
         let (ty, shape) = (operands[0].ty, self.shape(operands[0].ty)?);
         self.require_defined(op, &operands[0], span)?;
         let divides_by_zero =
@@ -123,13 +123,17 @@ impl<'a> Checker<'a> {
         {
             return Err(constant_problem(Failure::DivisionByZero, operands[1].span).into());
         }
-        let mut before = Vec::new();
-        if shape.as_number() == Some(NumberType::BigFloat) {
-            self.match_precision(&mut operands, is_untyped, &mut before);
-        } else if let Some(folded) = self.fold(op, &operands[0], &operands[1], span)? {
-            return Ok(folded);
+        match shape.as_number() {
+            Some(NumberType::BigFloat) if let Some(at) = (0..2).find(|&at| is_untyped[at] && operands[at].constant().is_some()) => {
+                return self.beside_bigfloat(op, operands, at, span);
+            }
+            // Neither rounds the exact result once.
+            Some(NumberType::BigFloat) => {}
+            Some(NumberType::Float(float)) if float.format().is_pair() && !is_comparison(op) => {}
+            _ if let Some(folded) = self.fold(op, &operands[0], &operands[1], span)? => return Ok(folded),
+            _ => {}
         }
-        let result = match (op, shape) {
+        Ok(match (op, shape) {
             (BinaryOp::LogicalAnd, _) => Kind::All(operands.into()).at(ty, span),
             (BinaryOp::LogicalOr, _) => Kind::Any(operands.into()).at(ty, span),
             _ if is_comparison(op) => {
@@ -142,8 +146,7 @@ impl<'a> Checker<'a> {
             (_, Type::Complex(_)) => self.complex_arithmetic("complexDivide", operands.into(), span)?,
             (_, Type::String) => Expr::instruction("cat", operands, ty, span),
             _ => Expr::instruction(names(op).0, operands, ty, span),
-        };
-        Ok(result.after(before))
+        })
     }
 
     fn require_defined(&mut self, op: BinaryOp, operand: &Expr, span: Span) -> Checked {
@@ -224,7 +227,7 @@ impl<'a> Checker<'a> {
             [&left, &right].into_iter().try_for_each(|operand| self.require_comparable(operand))?;
         }
         let [left, right] = [left, right].map(|operand| self.assign(operand, ty));
-        left.and_then(|left| Ok([left, right?])).map_err(|refusal| match (refusal, names(op).1) {
+        left.and_then(|left| Ok([left, right?])).map_err(|refusal| match (refusal, names(op).1.or(may_differ.then_some("Cmp"))) {
             (Refusal::Problem(problem), Some(name))
                 if are_numbers && !matches!(self.shape(ty), Ok(Type::Complex(_))) =>
             {
@@ -240,20 +243,26 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// A constant beside a `bigfloat` takes its precision and mode.
-    fn match_precision(
-        &mut self,
-        operands: &mut [Expr<'a>; 2],
-        were_untyped: [bool; 2],
-        before: &mut Vec<Statement<'a>>,
-    ) {
-        let Some(at) = were_untyped.iter().position(|&it| it) else { return };
-        let Some(exact) = operands[at].constant().and_then(Constant::as_real).cloned() else { return };
-        let (ty, span) = (operands[at].ty, operands[at].span);
-        let constant = intrinsic::exact_operand(exact, None, span);
-        let other = self.hold(std::mem::replace(&mut operands[1 - at], Kind::Zero.at(ty, span)), before);
-        operands[at] = Expr::instruction("convert.as", [other.clone(), constant], ty, span);
-        operands[1 - at] = other;
+    /// The constant operand, which is the one `at` this position, takes the other's precision and mode.
+    fn beside_bigfloat(&mut self, op: BinaryOp, operands: [Expr<'a>; 2], at: usize, span: Span) -> Checked<Expr<'a>> {
+        let (mut operands, mut before) = (Vec::from(operands), Vec::new());
+        let (constant, other) = (operands.remove(at), self.hold(operands.remove(0), &mut before));
+        let exact = constant.constant().and_then(Constant::as_real).expect("it has been given a real type").clone();
+        let needs_rounding = exact.ratio().numerator().count_ones() > 1 || exact.ratio().denominator().count_ones() > 1;
+        let mut constant = intrinsic::exact_operand(exact, None, constant.span);
+        if needs_rounding {
+            let like = self.runtime_call("roundingConstants", vec![Expr { ty: Ty::BIGFLOAT, ..other.clone() }], span)?;
+            constant = Expr::instruction("convert.as", [like, constant], other.ty, span);
+        }
+        operands.push(other.clone());
+        operands.insert(at, constant);
+        let result = if is_comparison(op) {
+            Expr::instruction(names(op).0, operands, Ty::UNTYPED_BOOL, span)
+        } else {
+            operands.insert(0, other.clone());
+            Expr::instruction(self.workspace.arena.alloc_str(&format!("{}.as", names(op).0)), operands, other.ty, span)
+        };
+        Ok(result.after(before))
     }
 
     /// `complex64` arithmetic is done in `complex128` and rounded afterward, as Go does it.
@@ -275,7 +284,7 @@ impl<'a> Checker<'a> {
         });
         let exact = match a.apply(op, b, rounding) {
             // What is too large to keep may still be worked out when the program runs.
-            Err(Failure::TooLarge) if [Ty::BIGINT, Ty::RAT].contains(&left.ty) => return Ok(None),
+            Err(Failure::TooLarge) if shape.as_number().is_some_and(|number| number.overflow().is_none()) => return Ok(None),
             result => result.map_err(|failure| constant_problem(failure, span))?,
         };
         if op == BinaryOp::Div && rounding.is_some() && a.apply(op, b, None).is_ok_and(|quotient| quotient != exact) {
@@ -299,13 +308,14 @@ impl<'a> Checker<'a> {
         } else if count.constant().is_some() && is_whole && value.ty != Ty::UNTYPED_RUNE {
             value.ty = Ty::UNTYPED_INTEGER;
         }
+        let ty = value.ty;
         let folded = match (shape, value.constant(), count.constant()) {
-            (Type::Number(NumberType::Fixed(fixed), _), Some(Constant::Real(real)), Some(Constant::Real(count))) => {
+            (Type::Number(NumberType::Fixed(fixed), _), Some(Constant::Real(real)), Some(Constant::Real(places))) => {
                 let scale = if op == BinaryOp::Shl { BinaryOp::Mul } else { BinaryOp::Div };
                 let scaled = Exact::Small(1)
-                    .apply(BinaryOp::Shl, count, None)
+                    .apply(BinaryOp::Shl, places, None)
                     .and_then(|factor| real.apply(scale, &factor, None));
-                let scaled = scaled.map_err(|failure| constant_problem(failure, span))?;
+                let Ok(scaled) = scaled else { return Ok(Expr::instruction(names(op).0, [value, count], ty, span)) };
                 let floor = scaled.fit(NumberType::Fixed(fixed.with_rounding(Rounding::Down)), false).unwrap_or(scaled);
                 Some(
                     Kind::Constant(self.represent(Constant::Real(floor), value.ty, Conversion::Implicit, span)?)
@@ -314,7 +324,6 @@ impl<'a> Checker<'a> {
             }
             _ => self.fold(op, &value, &count, span)?,
         };
-        let ty = value.ty;
         Ok(folded.unwrap_or_else(|| Expr::instruction(names(op).0, [value, count], ty, span)))
     }
 }

@@ -2,16 +2,11 @@
 
 use super::builtin::Builtin;
 use super::load::Imported;
+use super::replacement::Replacement;
 use super::scope::declared_twice;
 use super::*;
 use crate::bytecode::text::unknown;
 use crate::lang::source::Source;
-
-/// A `-D NAME=VALUE`, parsed.
-pub struct Replacement<'a> {
-    pub name: ast::Name<'a>,
-    pub value: &'a ast::Expr<'a>,
-}
 
 #[derive(Default)]
 pub struct Packages<'a> {
@@ -24,6 +19,8 @@ pub struct Packages<'a> {
 struct Package<'a> {
     name: &'a str,
     is_standard: bool,
+    /// Its place in the order of initialisation. The standard packages share the first, which is 0.
+    turn: usize,
     /// A standard package is parsed only once something of it is named.
     is_loaded: bool,
     members: FxHashMap<&'a str, MemberId>,
@@ -53,9 +50,7 @@ struct Member<'a> {
 enum Syntax<'a> {
     Constant {
         ty: Option<&'a ast::Expr<'a>>,
-        value: &'a ast::Expr<'a>,
-        iota: u32,
-    },
+        value: &'a ast::Expr<'a>, iota: u32, replacement: Option<Replacement<'a>> },
     /// With its position among the variables that are initialised together.
     Variable(InitializerId, usize),
     Type(TypeDeclarationId),
@@ -74,7 +69,7 @@ impl<'a> Checker<'a> {
         replacements: &[Replacement<'a>],
     ) -> PackageId {
         // They take the first ids, which are then the positions by which imports name them.
-        let ids: Vec<_> = packages.iter().map(|package| self.new_package(package.name, false)).collect();
+        let ids: Vec<_> = packages.iter().map(|package| self.new_package(package.name, package.turn)).collect();
         let main = ids[ids.len() - 1];
         ids.into_iter().zip(packages).for_each(|(id, package)| self.declare_files(id, package.files));
         for replacement in replacements {
@@ -83,13 +78,14 @@ impl<'a> Checker<'a> {
         main
     }
 
-    fn new_package(&mut self, name: &'a str, is_standard: bool) -> PackageId {
-        self.packages.all.push(Package { name, is_standard, is_loaded: !is_standard, members: FxHashMap::default() })
+    fn new_package(&mut self, name: &'a str, turn: usize) -> PackageId {
+let is_standard = turn == 0;
+        self.packages.all.push(Package { name, is_standard, turn, is_loaded: !is_standard, members: FxHashMap::default() })
     }
 
     fn standard_package(&mut self, name: &'a str) -> PackageId {
         self.packages.standard.get(name).copied().unwrap_or_else(|| {
-            let id = self.new_package(name, true);
+            let id = self.new_package(name, 0);
             self.packages.standard.insert(name, id);
             id
         })
@@ -121,7 +117,7 @@ impl<'a> Checker<'a> {
                     Imported::Local(index) => Some(PackageId::new(index)),
                     Imported::Missing => None,
                 };
-                let own_name = package.map_or("_", |package| self.packages.all[package].name);
+                let own_name = package.map_or(load::last_part(syntax.path.text), |package| self.packages.all[package].name);
                 let name = syntax.alias.unwrap_or(ast::Name { text: own_name, span: syntax.path.span });
                 Import { name, package, is_used: name.text == "_" }
             })
@@ -143,7 +139,7 @@ impl<'a> Checker<'a> {
             ast::Declaration::Constants { group, iota } => {
                 self.attempt(|_| declaration::require_a_value_each(group));
                 for (&name, value) in group.names.iter().zip(group.values) {
-                    self.add_member(file, name, Syntax::Constant { ty: group.ty, value, iota });
+                    self.add_member(file, name, Syntax::Constant { ty: group.ty, value, iota, replacement: None });
                 }
             }
             ast::Declaration::Variables(group) => {
@@ -201,7 +197,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn replace(&mut self, main: PackageId, &Replacement { name, value }: &Replacement<'a>) -> Checked {
+    fn replace(&mut self, main: PackageId, &new: &Replacement<'a>) -> Checked {
+let name = new.name;
         let Packages { all, members, .. } = &self.packages;
         let is_replaceable = |id: MemberId| match members[id].syntax {
             Syntax::Type(declaration) => self.is_plain_alias(declaration),
@@ -216,8 +213,8 @@ impl<'a> Checker<'a> {
             return Err(problem.note(members[id].name.span, "it is declared here").into());
         }
         match &mut self.packages.members[id].syntax {
-            Syntax::Constant { value: old, .. } => *old = value,
-            &mut Syntax::Type(declaration) => self.definitions.declarations[declaration].syntax.ty = value,
+            Syntax::Constant { replacement, .. } => *replacement = Some(new),
+            &mut Syntax::Type(declaration) => self.definitions.declarations[declaration].syntax.ty = new.expression()?,
             _ => {}
         }
         Ok(())
@@ -245,7 +242,10 @@ impl<'a> Checker<'a> {
             Progress::Waiting => *entity = Progress::UnderWay,
         }
         let resolve = |this: &mut Self| match syntax {
-            Syntax::Constant { ty, value, iota } => this.constant_declaration(ty, value, iota),
+            Syntax::Constant { ty, value, iota, replacement } => {
+ let declared = this.constant_declaration(ty, value, iota)?;
+ replacement.map_or(Ok(declared.clone()), |replacement| this.replaced_constant(declared, replacement))
+}
             Syntax::Variable(initializer, position) => this.global(initializer, position, span).map(Entity::Global),
             Syntax::Type(declaration) => this.type_entity(declaration),
             Syntax::Function(declaration) => Ok(Entity::Function(declaration)),
@@ -307,6 +307,14 @@ impl<'a> Checker<'a> {
     pub(super) fn standard_member(&mut self, package: &'a str, text: &'a str) -> Checked<Entity<'a>> {
         let package = self.standard_package(package);
         Ok(self.find_member(package, ast::Name { text, span: Span::NOWHERE })?.expect("the compiler names what exists"))
+    }
+
+    /// The plain generic function that stands for one of `num`'s built-in ones where that is not called.
+    pub(super) fn num_function(&mut self, name: &str) -> Option<FunctionDeclarationId> {
+        let package = self.standard_package("num");
+        self.load(package);
+        let member = self.packages.all[package].members.get(name).map(|&id| self.packages.members[id].syntax);
+        if let Some(Syntax::Function(id)) = member { Some(id) } else { None }
     }
 
     /// Whether anything has needed a member of `runtime`.
@@ -376,6 +384,10 @@ impl<'a> Checker<'a> {
     pub(super) fn package_of(&self, file: FileId) -> PackageId {
         self.packages.files[file].package
     }
+
+    pub(super) fn turn_of(&self, file: FileId) -> usize {
+ self.packages.all[self.package_of(file)].turn
+}
 
     pub(super) fn current_package(&self) -> PackageId {
         self.package_of(self.scope.file)

@@ -26,8 +26,7 @@ impl<'a> Checker<'a> {
         let mut flow = Flow::GoesOn;
         for statement in list {
             // What follows a constant `if` that returns is as dead as its `else` would be.
-            if flow == Flow::Ends && self.is_generic() && !self.scope.function().has_labels {
-                self.pass_over_code();
+            if flow == Flow::Ends && self.passes_over_dead_code() {
                 break;
             }
             // A statement with a mistake must not bring a complaint about a missing `return` too.
@@ -46,9 +45,14 @@ impl<'a> Checker<'a> {
         self.statements(statement.as_slice(), out);
     }
 
-    fn pass_over_code(&mut self) {
-        self.scope.is_incomplete = true;
-        self.mark_unchecked_code(self.scope.file);
+    /// Whether code that a constant condition rules out goes unchecked. It need make no sense for an instance's types.
+    pub(super) fn passes_over_dead_code(&mut self) -> bool {
+        let passes_over = self.is_generic() && !self.scope.function().has_labels;
+        if passes_over {
+            self.scope.is_incomplete = true;
+            self.mark_unchecked_code(self.scope.file);
+        }
+        passes_over
     }
 
     fn statement(&mut self, syntax: &'a ast::Statement<'a>, label: Option<&'a str>, out: Out<'_, 'a>) -> Checked<Flow> {
@@ -191,11 +195,9 @@ impl<'a> Checker<'a> {
     fn if_statement(&mut self, syntax: &'a ast::If<'a>, out: Out<'_, 'a>) -> Flow {
         self.preamble(&syntax.init, out);
         let condition = self.condition(&syntax.condition);
-        // The dead branch need make no sense for this instance's types.
-        if let Some(&Constant::Bool(truth)) =
-            condition.constant().filter(|_| self.is_generic() && !self.scope.function().has_labels)
+        if let Some(&Constant::Bool(truth)) = condition.constant()
+            && self.passes_over_dead_code()
         {
-            self.pass_over_code();
             return if truth {
                 self.block(&syntax.then, out)
             } else {

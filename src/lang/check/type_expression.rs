@@ -49,6 +49,7 @@ impl<'a> Checker<'a> {
                 match self.program.types[count] {
                     Type::Count(..0) => return refuse(length.span, "an array's length cannot be negative"),
                     Type::Count(count) => return self.array_type(element, count as u64, span),
+Type::LargeCount(_) => return refuse(length.span, "no array can have this length"),
                     _ => Type::Pattern(Pattern::Array, self.program.types.list(&[count, element])),
                 }
             }
@@ -94,9 +95,9 @@ impl<'a> Checker<'a> {
             value => value?,
         };
         let is_integer = value.ty.is_untyped() || self.shape(value.ty)?.is_integer();
-        match value.constant().and_then(Constant::as_integer).filter(|_| is_integer).map(Exact::as_i64) {
-            Some(Some(count)) => Ok(self.program.types.add(Type::Count(count))),
-            Some(None) => refuse(syntax.span, format!("{} is too large here", self.quote(syntax.span))),
+        match value.constant().and_then(Constant::as_integer).filter(|_| is_integer) {
+            Some(&Exact::Small(count)) => Ok(self.program.types.add(Type::Count(count))),
+            Some(Exact::Big(count)) => Ok(self.program.types.add(Type::LargeCount(self.workspace.arena.alloc_str(&count.to_string())))),
             None => refuse(syntax.span, format!("a constant integer is needed here, not {}", self.describe(&value))),
         }
     }
@@ -225,7 +226,7 @@ impl<'a> Checker<'a> {
         let (inner, is_tilde) =
             if let ExprKind::Unary(UnaryOp::Tilde, inner) = syntax.kind { (inner, true) } else { (syntax, false) };
         let ty = self.type_or_constraint(inner)?;
-        require(!self.names_a_parameter(inner, ty), inner.span, || "a type parameter cannot be a constraint".into())?;
+        require(!matches!(self.program.types[ty], Type::Parameter(_)), inner.span, || "a type parameter cannot be a constraint".into())?;
         if is_tilde && matches!(self.program.types[ty], Type::Named(_) | Type::Interface(_)) {
             return refuse(
                 syntax.span,
@@ -244,11 +245,12 @@ impl<'a> Checker<'a> {
         for (parameter, &argument) in parameters.iter().zip(arguments) {
             let entity = match (self.program.types[argument], parameter.constraint) {
                 (Type::Count(count), _) => Entity::Constant(Constant::int(count), Ty::UNTYPED_INTEGER),
-                (_, None) => Entity::OpenConstant(argument),
-                (Type::Parameter(_), _) => {
-                    let spelled = self.program.types.spelled(argument, parameter.name.text);
-                    Entity::Type(self.program.types.as_argument(spelled))
+                (Type::LargeCount(digits), _) => {
+                    let count = digits.parse::<crate::num::BigRat>().expect("`count` wrote them");
+                    Entity::Constant(Constant::Real(count.into()), Ty::UNTYPED_INTEGER)
                 }
+                (_, None) => Entity::OpenConstant(argument),
+                (Type::Parameter(_), _) => Entity::Type(self.program.types.spelled(argument, parameter.name.text)),
                 _ => Entity::Type(self.program.types.as_argument(argument)),
             };
             self.declare(parameter.name, entity);

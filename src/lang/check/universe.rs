@@ -23,7 +23,7 @@ const OTHER_NAMES: &str = "true false nil iota error comparable fixed ufixed flo
                            int8 int16 int32 int64 uint8 uint16 uint32 uint64";
 
 /// Packages of Go that a program may well try without an import.
-const ABSENT_PACKAGES: &str = "unsafe reflect big sync atomic runtime io bytes unicode utf8 maps cmp log regexp flag";
+const ABSENT_PACKAGES: &str = "unsafe reflect big sync atomic runtime bytes maps log regexp flag mx";
 
 pub fn is_mode(name: &str) -> bool {
     Rounding::from_name(name).is_some() || Overflow::from_name(name).is_some()
@@ -97,6 +97,11 @@ impl<'a> Checker<'a> {
                 message: format!("unknown name `{0}`, and apvm has no package `{0}`", name.text),
                 ..problem
             };
+        }
+        let spelled_out = [("int", "i"), ("uint", "u"), ("float", "f"), ("bfloat", "bf")].into_iter();
+        let mut short = spelled_out.filter_map(|(long, short)| Some(format!("{short}{}", name.text.strip_prefix(long)?)));
+        if let Some(short) = short.find(|short| short.parse::<NumberType>().is_ok()) {
+            return name.span.problem(format!("unknown name `{}`; did you mean `{short}`?", name.text));
         }
         let predeclared = (TYPES.iter().map(|&(name, _)| name).chain(OTHER_NAMES.split(' ')).chain(builtin::NAMES))
             .chain(FloatFormat::NAMED.map(|(name, _)| name))

@@ -58,6 +58,8 @@ pub enum Type<'a> {
     Tuple(&'a [Ty]),
     /// The argument of a constant parameter.
     Count(i64),
+    /// One that is too large for that, in decimal.
+    LargeCount(&'a str),
     /// By its position.
     Parameter(u32),
     /// A type whose shape waits for a parameter.

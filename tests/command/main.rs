@@ -1,5 +1,7 @@
 //! The `apvm` command, as a user runs it.
 
+mod source;
+
 use std::fs::{self, File};
 use std::io::Read;
 use std::process::{Command, Stdio};
@@ -38,7 +40,9 @@ impl Folder {
     }
 
     fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), contents).unwrap();
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
     }
 
     fn read(&self, name: &str) -> Vec<u8> {
