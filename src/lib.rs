@@ -28,6 +28,7 @@ mod lang;
 pub mod num;
 mod opt;
 mod runtime;
+mod stack;
 mod vm;
 
 pub use bytecode::VerifyError;

@@ -185,7 +185,7 @@ impl Lowering<'_> {
             | I::ArithmeticAs { .. }
             | I::FormatReal { .. }
             | I::Flags { .. }
-            | I::ClearFlags {}
+            | I::ClearFlags { .. }
             | I::Seed { .. }
             | I::Caught { .. }
             | I::ClassName { .. }

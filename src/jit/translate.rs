@@ -348,7 +348,7 @@ impl<'a> Translator<'a> {
             | I::ArithmeticAs { .. }
             | I::FormatReal { .. }
             | I::Flags { .. }
-            | I::ClearFlags {}
+            | I::ClearFlags { .. }
             | I::Seed { .. }
             | I::Caught { .. }
             | I::ClassName { .. }

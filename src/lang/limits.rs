@@ -15,5 +15,5 @@ pub const STRING_BYTES: usize = 64 << 20;
 pub const INSTANTIATION_DEPTH: u32 = 5_000;
 /// Instances of generics in all.
 pub const INSTANTIATIONS: usize = 100_000;
-/// The stack of the compiler's thread, of which it touches only what it needs.
+/// The compiler's stack, which is enough for those.
 pub const STACK_BYTES: usize = 256 << 20;

@@ -14,7 +14,25 @@ use std::path::{Path, PathBuf};
 const STANDARD_FILES: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/standard_files.rs"));
 
 /// The import paths of the standard packages that programs can use. The rest of `std/` serves only these.
-const STANDARD_PATHS: [&str; 17] = ["bufio", "cmp", "errors", "fmt", "io", "math", "math/bits", "num", "os", "rand", "slices", "sort", "strconv", "strings", "time", "unicode", "unicode/utf8"];
+const STANDARD_PATHS: [&str; 17] = [
+    "bufio",
+    "cmp",
+    "errors",
+    "fmt",
+    "io",
+    "math",
+    "math/bits",
+    "num",
+    "os",
+    "rand",
+    "slices",
+    "sort",
+    "strconv",
+    "strings",
+    "time",
+    "unicode",
+    "unicode/utf8",
+];
 
 pub fn public_packages() -> impl Iterator<Item = &'static str> {
     STANDARD_PATHS.into_iter().map(last_part)
@@ -84,9 +102,12 @@ impl<'a> Workspace<'a> {
             std::fs::File::open(path)?.take(limits::SOURCE_BYTES + 1).read_to_end(&mut bytes)?;
             self.add_text(&path.display().to_string(), &decode_text(&bytes))
         };
-        let mut sources: Vec<_> = paths.into_iter().map(|path| read(&path).map_err(|error| (path, error))).collect::<Result<_, _>>()?;
-sources.retain(|source: &Source| !source.text.lines().take_while(|line| !line.starts_with("package")).any(|line| line == "//go:build ignore"));
-Ok(sources)
+        let mut sources: Vec<_> =
+            paths.into_iter().map(|path| read(&path).map_err(|error| (path, error))).collect::<Result<_, _>>()?;
+        sources.retain(|source: &Source| {
+            !source.text.lines().take_while(|line| !line.starts_with("package")).any(|line| line == "//go:build ignore")
+        });
+        Ok(sources)
     }
 
     pub fn parse(&mut self, source: Source<'a>, bodies: Bodies) -> Option<ast::File<'a>> {
@@ -203,7 +224,8 @@ impl<'a> Loader<'_, 'a> {
     fn assign_turns(&mut self) {
         let mut by_path: Vec<_> = self.by_folder.iter().filter_map(|(path, &index)| Some((path, index?))).collect();
         by_path.sort();
-        let mut waiting: Vec<_> = by_path.into_iter().map(|(_, index)| index).chain([self.packages.len() - 1]).collect();
+        let mut waiting: Vec<_> =
+            by_path.into_iter().map(|(_, index)| index).chain([self.packages.len() - 1]).collect();
         for turn in 1..=waiting.len() {
             let is_ready = |&index: &usize| {
                 let mut imports = self.packages[index].files.iter().flat_map(|file| &file.imports);

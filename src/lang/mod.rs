@@ -20,6 +20,7 @@ pub use load::is_source_file;
 
 use crate::bytecode::text::Diagnostic;
 use crate::bytecode::{Verified, verify};
+use crate::stack::with_stack;
 use check::Replacement;
 use load::Workspace;
 use source::{Source, Span};
@@ -90,10 +91,10 @@ pub fn list(input: Input, settings: &Settings, stage: Stage) -> Result<String, F
 }
 
 /// Reads the main package and does some work on it, on a stack that is deep enough for the limits.
-fn in_workspace<T: Send>(
+fn in_workspace<T>(
     input: Input,
     settings: &Settings,
-    work: impl for<'a> FnOnce(Workspace<'a>, &[Source<'a>]) -> (Workspace<'a>, Option<T>) + Send,
+    work: impl for<'a> FnOnce(Workspace<'a>, &[Source<'a>]) -> (Workspace<'a>, Option<T>),
 ) -> Result<(T, Vec<Diagnostic>), Failure> {
     let path = match input {
         Input::Folder(folder) => folder,
@@ -116,11 +117,8 @@ fn in_workspace<T: Send>(
             None => Err(Failure::Errors(errors.locate(&sources, settings.most_errors))),
         }
     };
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().name("apvm compiler".into()).stack_size(limits::STACK_BYTES);
-        let thread = thread.spawn_scoped(scope, run).map_err(|error| Failure::Read(path.into(), error))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    with_stack(limits::STACK_BYTES, run)
+        .unwrap_or_else(|| Err(Failure::Read(path.into(), io::ErrorKind::OutOfMemory.into())))
 }
 
 fn build<'a>(
@@ -134,11 +132,14 @@ fn build<'a>(
         Input::Folder(folder) => Some(folder),
         Input::File { folder, .. } => folder,
     };
-    let replacements: Vec<_> =
-        settings.definitions.iter().filter_map(|(name, value)| {
- let replacement = Replacement::new(&mut workspace, name, value);
- replacement.map_err(|error| workspace.errors.add(Span::NOWHERE.problem(error.to_string()))).ok()
-}).collect();
+    let replacements: Vec<_> = settings
+        .definitions
+        .iter()
+        .filter_map(|(name, value)| {
+            let replacement = Replacement::new(&mut workspace, name, value);
+            replacement.map_err(|error| workspace.errors.add(Span::NOWHERE.problem(error.to_string()))).ok()
+        })
+        .collect();
     let Some(packages) = workspace.load(sources, folder) else { return (workspace, None) };
     let (mut workspace, program) = check::check(workspace, packages, &replacements);
     let Some(program) = program else { return (workspace, None) };

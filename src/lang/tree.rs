@@ -22,6 +22,7 @@ pub struct Program<'a> {
     pub classes: Table<ClassId, Class>,
     /// The variable through which a panic is offered to a deferred call, if ordinary calls must withdraw the offer.
     pub offered_panic: Option<GlobalId>,
+    pub reads_flags: bool,
 }
 
 pub struct Variable<'a> {
@@ -53,6 +54,8 @@ pub struct Function<'a> {
     /// Made by the compiler or part of `runtime`, and so invisible to backtraces and to `recover`.
     pub is_glue: bool,
     pub recovers: bool,
+    /// Whether its arithmetic is a means to some other end, and so must not show in the program's sticky flags.
+    pub hides_flags: bool,
 }
 
 /// A type that an interface value can have, and those of its methods that the program might call through one.

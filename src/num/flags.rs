@@ -35,6 +35,12 @@ impl Flags {
         self.0
     }
 
+    /// The reverse of [`bits`](Self::bits). Bits that stand for no flag are ignored.
+    #[inline]
+    pub const fn from_bits(bits: u8) -> Self {
+        Self(bits & (2 * Self::INVALID.0 - 1))
+    }
+
     /// Whether no flag is raised.
     #[inline]
     pub const fn is_empty(self) -> bool {

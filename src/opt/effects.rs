@@ -131,7 +131,7 @@ impl<'a> Classifier<'a> {
             I::Parse { .. } => E::ALLOCATES | E::FAULTS | E::RAISES.when(self.context.reads_flags),
             I::Output { .. } => E::WRITES | E::FAULTS,
             I::Flags { .. } => E::READS,
-            I::ClearFlags {} | I::Seed { .. } => E::WRITES,
+            I::ClearFlags { .. } | I::Seed { .. } => E::WRITES,
 
             I::Closure { .. } | I::Is { .. } | I::ClassName { .. } | I::Method { .. } => E::PURE,
             I::Wrap { src, .. } => E::ALLOCATES.when(!self.ty(src).is_pointer()),

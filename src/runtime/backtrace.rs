@@ -85,7 +85,12 @@ impl Backtrace {
         let caller = |position: &Position| {
             let function = &image.module.functions[position.function];
             let file = image.module.source_files[function.source_file as usize].clone();
-            Caller { function: function.name.clone(), file, line: function.source_lines[position.label] }
+            // A `#` starts what only makes the name unique.
+            Caller {
+                function: function.name.split('#').next().unwrap_or_default().into(),
+                file,
+                line: function.source_lines[position.label],
+            }
         };
         self.calls.iter().map(caller).collect()
     }

@@ -43,6 +43,9 @@ pub enum LoadError {
 }
 
 impl Program {
+    /// The size of the largest file that can be loaded.
+    pub const MAX_FILE_BYTES: u64 = limits::FILE_BYTES;
+
     /// Reads source code, assembly or a binary module. A [`Compiler`] does the same with other settings.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         Ok(Compiler::default().load(path)?.program)

@@ -4,12 +4,13 @@ use super::tiering::Tiering;
 use super::{Engine, Options, Program};
 use crate::bytecode::FunctionId;
 use crate::runtime::{Address, Console, Image, Stop, Task, TaskOptions, library};
+use crate::stack::with_stack;
+use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{io, thread};
 
-/// The machine stack of the thread that runs a program. Recursion that outgrows it goes on in the interpreter.
+/// The machine stack on which a program runs. Recursion that outgrows it goes on in the interpreter.
 const NATIVE_STACK_BYTES: usize = 64 << 20;
 /// The part of that which is kept for one more compiled frame, and for the runtime and the compiler above it.
 const NATIVE_RESERVE_BYTES: usize = 8 << 20;
@@ -73,7 +74,7 @@ pub enum StartError {
     /// It declares a function of the built-in library with another signature than this one.
     #[error("the built-in function `{0}` must be declared as a {1}")]
     Signature(String, String),
-    /// The system refused the memory or the thread.
+    /// The system refused the memory.
     #[error("there is not enough memory for the program's stack and globals")]
     OutOfMemory,
 }
@@ -92,11 +93,8 @@ impl Program {
     /// Runs `main` on a fresh heap and fresh globals, and waits for it to end.
     pub fn run(&self, options: &Options, console: Console) -> Result<Run, StartError> {
         let main = self.find_main()?;
-        thread::scope(|scope| {
-            let builder = thread::Builder::new().name("apvm".into()).stack_size(NATIVE_STACK_BYTES);
-            let thread = builder.spawn_scoped(scope, || self.run_on_new_stack(main, options, console));
-            thread.map_err(|_| StartError::OutOfMemory)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        with_stack(NATIVE_STACK_BYTES, || self.run_on_new_stack(main, options, console))
+            .ok_or(StartError::OutOfMemory)?
     }
 
     fn find_main(&self) -> Result<FunctionId, StartError> {

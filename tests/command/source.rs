@@ -23,13 +23,6 @@ fn prints(text: &str) -> (i32, String, String) {
     (0, text.into(), String::new())
 }
 
-#[track_caller]
-fn assert_refused(folder: &Folder, arguments: &str, parts: &[&str]) {
-    let (status, output, error) = folder.apvm(arguments);
-    assert_eq!((status, &*output), (1, ""), "{arguments}: {error}");
-    assert!(parts.iter().all(|part| error.contains(part)), "{arguments}: {error}");
-}
-
 #[test]
 fn source_runs_builds_and_lists() {
     let script = format!("#!/usr/bin/env -S apvm run\n{WIDTHS}");
@@ -48,8 +41,8 @@ fn source_runs_builds_and_lists() {
         let (status, listing, _) = folder.apvm(&format!("build p.ap --emit {stage}"));
         assert!(status == 0 && listing.contains(part), "{stage}: {listing}");
     }
-    assert_refused(&folder, "build p.apbc --emit ast", &["p.apbc is not source code"]);
-    assert_refused(&folder, "build p.ap -o p.go", &["refusing to write over"]);
+    folder.refuses("build p.apbc --emit ast", "p.apbc is not source code");
+    folder.refuses("build p.ap -o p.go", "refusing to write over");
 }
 
 #[test]
@@ -68,7 +61,7 @@ fn source_as_editors_save_it_runs_and_fails_alike() {
         folder.write("p.ap", form(WIDTHS));
         assert_eq!(folder.apvm("run p.ap"), prints(PRINTED));
         folder.write("p.ap", form(&broken));
-        assert_refused(&folder, "run p.ap", &["unknown name `U`", "p.ap:6:21"]);
+        folder.refuses("run p.ap", "unknown name `U`\n --> p.ap:6:21");
     }
 }
 
@@ -78,12 +71,12 @@ fn a_definition_replaces_a_constant_or_an_alias() {
     assert_eq!(folder.apvm("run p.ap -D W=3*4 -D T=fixed[8,W-8,Up]"), prints("4095 0.125 a\nb\n"));
     assert_eq!(folder.apvm("build p.ap -DW=1 -DW=2 -o p.apbc"), prints(""));
     assert!(folder.apvm("run p.apbc").1.starts_with("3 "));
-    assert_refused(&folder, "check p.ap -D w=1", &["unknown constant or type alias `w`; did you mean `W`?"]);
-    assert_refused(&folder, "check p.ap -D main=1", &["`main` is not a constant or a type alias"]);
-    assert_refused(&folder, "check p.ap -D T=12", &["`12` is not a type"]);
-    assert_refused(&folder, "check p.ap -D W=1;const(X=2)", &["neither one value nor one type"]);
-    assert_refused(&folder, "check p.ap -D W", &["needs an `=`"]);
-    assert_refused(&folder, "run p.apbc -D W=1", &["p.apbc is not source code"]);
+    folder.refuses("check p.ap -D w=1", "unknown constant or type alias `w`; did you mean `W`?");
+    folder.refuses("check p.ap -D main=1", "`main` is not a constant or a type alias");
+    folder.refuses("check p.ap -D T=12", "`12` is not a type");
+    folder.refuses("check p.ap -D W=1;const(X=2)", "neither one value nor one type");
+    folder.refuses("check p.ap -D W", "needs an `=`");
+    folder.refuses("run p.apbc -D W=1", "p.apbc is not source code");
 }
 
 #[test]
@@ -108,13 +101,18 @@ fn a_folder_is_a_package_and_can_import_others() {
         ("ring.ap", "import _ \"./ring\"\nfunc main() {}"),
         ("ring/a.ap", "import _ \"../ring\""),
         ("empty/notes.txt", ""),
+        ("order.ap", "import (_ \"./z\"; _ \"./a\"; _ \"./dsp\")\nfunc main() {}"),
+        ("z/z.ap", "func init() { fmt.Println(\"z\") }"),
+        ("a/a.ap", "func init() { fmt.Println(\"a\") }"),
+        ("a/tool.go", "//go:build ignore\npackage main"),
     ]);
     assert_eq!(folder.apvm("run app"), prints("dsp\nmain\n9 5 Hz 8\n"));
+    assert_eq!(folder.apvm("run order.ap"), prints("a\ndsp\nz\n"));
     assert_eq!(folder.apvm("check dsp").0, 0);
-    assert_refused(&folder, "run dsp", &["no function `main`"]);
-    assert_refused(&folder, "run peek.ap", &["package dsp does not export `hidden`"]);
-    assert_refused(&folder, "run ring.ap", &["imports itself"]);
-    assert_refused(&folder, "run empty", &["no .ap or .go file"]);
+    folder.refuses("run dsp", "no function `main`");
+    folder.refuses("run peek.ap", "package dsp does not export `hidden`");
+    folder.refuses("run ring.ap", "imports itself");
+    folder.refuses("run empty", "no .ap or .go file");
 }
 
 #[test]
@@ -169,7 +167,8 @@ func main() {
 	call(nil)
 }";
     let folder = folder_of(&[("p.ap", source)]);
-    let panic = "panic: runtime error: index out of range [3] with length 0\n  in fail at p.ap:3\n  in main.main at p.ap:7\n";
+    let panic =
+        "panic: runtime error: index out of range [3] with length 0\n  in fail at p.ap:3\n  in main.main at p.ap:7\n";
     for engine in ENGINES {
         assert_eq!(folder.apvm(&format!("run p.ap --engine {engine}")), (2, "deferred\n".into(), panic.into()));
     }

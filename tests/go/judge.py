@@ -21,8 +21,8 @@ from pathlib import Path
 FOLDERS = [".", "ken", "typeparam"]
 ENGINES = ["interp", "jit"]
 PACKAGES = {
-    *("bufio", "errors", "fmt", "math", "math/bits", "os"),
-    *("slices", "sort", "strconv", "strings", "time"),
+    *("bufio", "cmp", "errors", "fmt", "io", "math", "math/bits", "os"),
+    *("slices", "sort", "strconv", "strings", "time", "unicode", "unicode/utf8"),
 }
 # The platform whose results apvm gives on every host.
 BUILD_TAGS = {"amd64", "gc", "linux", "unix", *(f"go1.{n}" for n in range(1, 27))}

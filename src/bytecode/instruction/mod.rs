@@ -127,8 +127,8 @@ instructions! {
     FormatReal "format.{}" (op: Notation) { dst: Def, src: Use, digits: Use }
     /// `dst` gets the task's sticky status flags.
     Flags "flags" { dst: Def }
-    /// Lowers them all.
-    ClearFlags "clearflags" {}
+    /// Lowers them all, but for those in the mask `kept`.
+    ClearFlags "clearflags" { kept: Optional }
     /// Restarts the stream that stochastic rounding draws from.
     Seed "seed" { seed: Use }
 

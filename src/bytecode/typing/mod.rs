@@ -260,7 +260,7 @@ impl Rules<'_> {
                 self.words([digits])?;
             }
             I::Flags { dst } => self.exactly(dst, TypeId::I64)?,
-            I::ClearFlags {} => {}
+            I::ClearFlags { kept } => self.words(kept)?,
             I::Seed { seed } => self.words([seed])?,
             I::Closure { dst, callee, environment } => {
                 let (ty, callee) = (self.kind(dst, FUNCTION)?, &self.module.functions[callee]);

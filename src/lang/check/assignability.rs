@@ -80,7 +80,7 @@ impl<'a> Checker<'a> {
         }
         let span = value.span;
         let kind = match value.kind {
-            Kind::Constant(constant) => Kind::Constant(self.represent(constant, ty, Conversion::Implicit, span)?),
+            Kind::Constant(constant) => return self.typed_constant(constant, ty, Conversion::Implicit, span),
             Kind::Instruction(..) if from.is_numeric() && !to.is_integer() => {
                 let message = format!(
                     "the shifted constant in {} would have the type {}, which is not an integer",
@@ -97,6 +97,26 @@ impl<'a> Checker<'a> {
             other => other,
         };
         Ok(kind.at(ty, span))
+    }
+
+    /// No constant is -0, and Go makes a tiny negative +0. In the float types that Go lacks it keeps its sign, as it
+    /// would in a variable, unless a declaration needs it to stay a constant.
+    pub(super) fn typed_constant(
+        &mut self,
+        constant: Constant,
+        ty: Ty,
+        conversion: Conversion,
+        span: Span,
+    ) -> Checked<Expr<'a>> {
+        let is_negative = constant.as_real().is_some_and(Exact::is_negative);
+        let fitted = self.represent(constant, ty, conversion, span)?;
+        let is_negative_zero = is_negative
+            && fitted == Constant::int(0)
+            && self.scope.iota.is_none()
+            && matches!(self.shape(ty)?, Type::Number(NumberType::Float(_), _))
+            && ![Ty::FLOAT32, Ty::FLOAT64].contains(&self.underlying(ty)?);
+        let value = Kind::Constant(fitted).at(ty, span);
+        Ok(if is_negative_zero { value.through("neg", ty) } else { value })
     }
 
     /// The value that a constant has in a type of its own kind, rounded by the type's mode.
@@ -135,11 +155,20 @@ impl<'a> Checker<'a> {
         let is_explicit = conversion != Conversion::Implicit;
         let is_integer = NumberClass::Integer.includes(number);
         // Go refuses `int(2.5)`. A type with modes has said what to do.
-        let has_modes = number.rounding() != Some(Rounding::TowardZero) || number.overflow().is_some_and(|it| it != Overflow::Wrap);
-        if is_integer && !value.is_integer() && !(is_explicit && has_modes || conversion == Conversion::BetweenNumbers) {
+        let has_modes =
+            number.rounding() != Some(Rounding::TowardZero) || number.overflow().is_some_and(|it| it != Overflow::Wrap);
+        if is_integer && !value.is_integer() && !(is_explicit && has_modes || conversion == Conversion::BetweenNumbers)
+        {
             let name = self.spell(ty);
-            let problem = span.problem(format!("the constant {} is not a whole number, so it cannot have the type {name}", value.brief()));
-            return Err(problem.maybe_help(is_explicit.then(|| format!("say how to round it, as in `num.Round[{name}](...)` or `num.Trunc[{name}](...)`"))).into());
+            let problem = span.problem(format!(
+                "the constant {} is not a whole number, so it cannot have the type {name}",
+                value.brief()
+            ));
+            return Err(problem
+                .maybe_help(is_explicit.then(|| {
+                    format!("say how to round it, as in `num.Round[{name}](...)` or `num.Trunc[{name}](...)`")
+                }))
+                .into());
         }
         let Some(fitted) = value.fit(number, is_explicit && number.overflow() == Some(Overflow::Sat)) else {
             let range = [false, true]

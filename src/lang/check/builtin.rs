@@ -133,6 +133,7 @@ impl<'a> Checker<'a> {
 
     fn panic(&mut self, call: BuiltinCall<'a>) -> Checked<Expr<'a>> {
         let [value] = self.exactly(call)?;
+        let value = if value.ty == Ty::NIL { self.assign(value, Ty::ANY)? } else { value };
         // A string is its own message, so the program needs no code to describe it.
         self.runtime_call(
             if value.ty.or_default() == Ty::STRING { "throwString" } else { "throw" },
@@ -297,7 +298,7 @@ impl<'a> Checker<'a> {
             let stays_untyped = ty.is_untyped() && self.program.types[value.ty].is_real() && shape.is_real();
             typed.push(if stays_untyped { Expr { ty, ..value } } else { self.assign(value, ty)? });
         }
-        if are_constants {
+        if typed.iter().all(|value| value.constant().is_some()) {
             let order = |a: &Expr, b: &Expr| {
                 a.constant().zip(b.constant()).and_then(|(a, b)| a.order(b)).expect("they are ordered")
             };
@@ -323,11 +324,17 @@ impl<'a> Checker<'a> {
 
     /// A constant stays exact, so that it brings no precision of its own.
     fn extreme_bigfloat(&mut self, name: &'a str, values: Vec<Expr<'a>>, ty: Ty, span: Span) -> Checked<Expr<'a>> {
-        let (constants, typed): (Vec<_>, Vec<_>) = values.into_iter().partition(|it| it.ty.is_untyped() && it.constant().and_then(Constant::as_real).is_some());
+        let (constants, typed): (Vec<_>, Vec<_>) = values
+            .into_iter()
+            .partition(|it| it.ty.is_untyped() && it.constant().and_then(Constant::as_real).is_some());
         let (mut typed, mut before) = (self.each(typed, |this, value| this.assign(value, ty))?, Vec::new());
         typed.extend(self.each(constants, |this, constant| this.unrounded(constant, None))?);
         let best = self.hold(typed.remove(0), &mut before);
-        before.extend(typed.into_iter().map(|it| Statement::assign(best.clone(), Expr::instruction(name, [best.clone(), it], ty, span))));
+        before.extend(
+            typed
+                .into_iter()
+                .map(|it| Statement::assign(best.clone(), Expr::instruction(name, [best.clone(), it], ty, span))),
+        );
         Ok(best.after(before))
     }
 

@@ -83,9 +83,9 @@ impl<'a> Checker<'a> {
                 "either all of a struct's values name their fields, or none does".into()
             })?;
             let position = key.map_or(Ok(index), |key| match (key.kind, fields.get(index)) {
- (ExprKind::Name(name), Some(field)) if field.name.text == name && name != "_" => Ok(index),
- _ => this.field_position(ty, fields, key),
-})?;
+                (ExprKind::Name(name), Some(field)) if field.name.text == name && name != "_" => Ok(index),
+                _ => this.field_position(ty, fields, key),
+            })?;
             let (Field { name, ty: field_type, .. }, span) = (fields[position], key.unwrap_or(value).span);
             require(!std::mem::replace(&mut is_given[position], true), span, || {
                 format!("`{}` is given twice", name.text)

@@ -3,7 +3,6 @@
 use super::assignability::Conversion;
 use super::expression::Operand;
 use super::*;
-use crate::num::NumberType;
 
 /// What a conversion does.
 #[derive(Clone, Copy)]
@@ -34,13 +33,20 @@ impl<'a> Checker<'a> {
 
     pub(super) fn convert(&mut self, value: Expr<'a>, ty: Ty) -> Checked<Expr<'a>> {
         let (from, to, span) = (self.shape(value.ty)?, self.shape(ty)?, value.span);
+        let big = self.program.types[Ty::BIGFLOAT];
         match value.constant() {
-            // A `bigfloat` constant is rounded only when the program makes a value of it.
-            Some(_) if from.as_number() == Some(NumberType::BigFloat) && to != from => {}
+            // A `bigfloat` has a precision only once the program makes it, and that depends on the type it is made from.
+            Some(_) if !value.ty.is_untyped() && from.is_real() && to.is_real() && (from == big) != (to == big) => {}
             Some(constant) if from.is_numeric() && to.is_numeric() => {
-                let is_of_go = value.ty.is_untyped() || matches!(from, Type::Complex(_)) || [Ty::FLOAT32, Ty::FLOAT64].contains(&self.underlying(value.ty)?);
-                let fitted = self.represent(constant.clone(), ty, if is_of_go { Conversion::Explicit } else { Conversion::BetweenNumbers }, span)?;
-                return Ok(Kind::Constant(fitted).at(ty, span));
+                let is_of_go = value.ty.is_untyped()
+                    || matches!(from, Type::Complex(_))
+                    || [Ty::FLOAT32, Ty::FLOAT64].contains(&self.underlying(value.ty)?);
+                return self.typed_constant(
+                    constant.clone(),
+                    ty,
+                    if is_of_go { Conversion::Explicit } else { Conversion::BetweenNumbers },
+                    span,
+                );
             }
             Some(Constant::Real(code)) if from.is_integer() && to.is_string() => {
                 let rune = code.as_i64().and_then(|code| char::from_u32(code.try_into().ok()?));

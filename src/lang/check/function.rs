@@ -255,10 +255,12 @@ impl<'a> Checker<'a> {
                     this.bind_arguments(parameters, arguments);
                     this.function(name, receiver, (&syntax.signature, heading.signature), body.as_ref())
                 });
-                let is_glue = this.is_standard() && this.package_name(file) == "runtime";
+                let package = if this.is_standard() { this.package_name(file) } else { "" };
+                let (is_glue, hides_flags) = (package == "runtime", matches!(package, "rand" | "strconv" | "time"));
+                this.program.reads_flags |= package == "num" && syntax.name.text == "Flags";
                 this.functions.recovers_elsewhere |= checked.recovers;
                 this.program.functions[function] =
-                    Function { captures: None, is_glue, span: syntax.name.span, ..checked };
+                    Function { captures: None, is_glue, hides_flags, span: syntax.name.span, ..checked };
                 this.functions.references[function] = std::mem::take(&mut this.scope.references);
                 Ok(())
             })

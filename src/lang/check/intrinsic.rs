@@ -160,8 +160,8 @@ impl<'a> Checker<'a> {
         match value.constant().and_then(Constant::as_real).filter(|_| value.ty.is_untyped()) {
             Some(exact) => Ok(exact_operand(exact.clone(), peer, value.span)),
             // A shifted constant is as exact as a plain one.
-None if self.program.types[value.ty].is_real() && value.ty.is_untyped() => self.assign(value, Ty::BIGINT),
-None => self.with_default_type(value),
+            None if self.program.types[value.ty].is_real() && value.ty.is_untyped() => self.assign(value, Ty::BIGINT),
+            None => self.with_default_type(value),
         }
     }
 
@@ -172,7 +172,12 @@ None => self.with_default_type(value),
             let widest = operands.iter().max_by_key(|operand| {
                 if let Type::Untyped(kind) = self.program.types[operand.ty] { Some(kind) } else { None }
             });
-            return Ok(widest.map_or(Ty::INT, |operand| operand.ty.or_default()));
+            let is_large = operands
+                .iter()
+                .filter_map(|operand| operand.constant()?.as_real())
+                .any(|value| value.as_i64().is_none());
+            let ty = widest.map_or(Ty::INT, |operand| operand.ty.or_default());
+            return Ok(if is_large && self.program.types[ty].is_integer() { Ty::BIGINT } else { ty });
         };
         let Some(other) = typed.find(|other| other.ty != first.ty) else { return Ok(first.ty) };
         let message = format!(
@@ -208,8 +213,10 @@ None => self.with_default_type(value),
             Outcome::Fitted(results) if !call.brackets.is_empty() => self.bracketed(results, call)?.0,
             _ if !call.brackets.is_empty() => return self.require_no_brackets(call).and(Err(Refusal::Reported)),
             Outcome::Fixed(ty) => ty,
-            Outcome::Fitted(results) if typed.is_none() && (results.0 == ROUNDED.0 || mnemonic == "sqrt") => Ty::FLOAT64,
-_ => self.shared_type(&numbers, matches!(outcome, Outcome::Fitted(_)), call)?,
+            Outcome::Fitted(results) if typed.is_none() && (results.0 == ROUNDED.0 || mnemonic == "sqrt") => {
+                Ty::FLOAT64
+            }
+            _ => self.shared_type(&numbers, matches!(outcome, Outcome::Fitted(_)), call)?,
         };
         let peer = typed.unwrap_or(ty);
         let peer = self.shape(peer)?.as_number().filter(|&number| domain.1(number)).map(|number| (peer, number));
@@ -217,8 +224,12 @@ _ => self.shared_type(&numbers, matches!(outcome, Outcome::Fitted(_)), call)?,
         for (value, role) in values.into_iter().zip(roles.chars()) {
             let operand = match (role, outcome) {
                 ('n', Outcome::Alike) => self.rotation(value, ty)?,
-(_, Outcome::Alike) if peer.is_some_and(|(_, number)| number == NumberType::BigFloat) => self.unrounded(value, peer)?,
-('x', Outcome::Fixed(_)) if !domain.1(NumberType::BigInt(Rounding::TowardZero)) => self.with_default_type(value)?,
+                (_, Outcome::Alike) if peer.is_some_and(|(_, number)| number == NumberType::BigFloat) => {
+                    self.unrounded(value, peer)?
+                }
+                ('x', Outcome::Fixed(_)) if !domain.1(NumberType::BigInt(Rounding::TowardZero)) => {
+                    self.with_default_type(value)?
+                }
                 ('n', _) => self.unrounded(value, None)?,
                 (_, Outcome::Alike) => self.assign(value, ty)?,
                 _ if mnemonic.starts_with("shl") => self.assign(value, ty)?,
@@ -352,7 +363,9 @@ _ => self.shared_type(&numbers, matches!(outcome, Outcome::Fitted(_)), call)?,
                 return Ok(special.through("convert", plain).through("bitcast", ty));
             }
         };
-        require(value.fit(number, false).as_ref() == Some(&value), span, || format!("{} cannot hold its own epsilon, {}", self.spell(ty), value.brief()))?;
+        require(value.fit(number, false).as_ref() == Some(&value), span, || {
+            format!("{} cannot hold its own epsilon, {}", self.spell(ty), value.brief())
+        })?;
         // Only a declaration takes it for a constant, so that elsewhere `Max[T]() + 1` does what T's modes say.
         let value = Kind::Constant(Constant::Real(value)).at(ty, span);
         Ok(if self.scope.iota.is_some() { value } else { value.plain(ty) })

@@ -141,7 +141,7 @@ pub fn check<'a>(
     let types = Types::new(workspace.arena);
     let mut checker = Checker {
         workspace,
-        program: Program { types, variables, globals, functions, classes, offered_panic: None },
+        program: Program { types, variables, globals, functions, classes, offered_panic: None, reads_flags: false },
         scope: Scope::new(FileId(0), None),
         packages: Default::default(),
         definitions: Default::default(),
@@ -256,7 +256,7 @@ impl<'a> Checker<'a> {
     /// Ends the whole check, for a limit that the rest of the program would only meet again.
     fn abandon<T>(&mut self, problem: Problem) -> Checked<T> {
         self.report(problem);
-self.is_abandoned = true;
+        self.is_abandoned = true;
         Err(Refusal::Reported)
     }
 
@@ -287,7 +287,7 @@ self.is_abandoned = true;
             _ => return Ok(Some(self.origins.push(Origin { name, arguments, span, parent, depth }))),
         };
         let problem = span.problem(format!("`{name}` takes the program past the limit of {limit} {what}"));
-self.abandon(problem.help("only an `if` on a constant can end a generic's recursion"))
+        self.abandon(problem.help("only an `if` on a constant can end a generic's recursion"))
     }
 
     fn is_generic(&self) -> bool {

@@ -64,7 +64,11 @@ impl<'a> Checker<'a> {
         }
         let ty = self.parse_number_type(&format!("{name}[{}]", words.join(", ")), span)?;
         // Like `T(1)`, `uint[N](1)` is no constant, so that `uint[N](1)<<N - 1` wraps.
-        Ok(if self.is_generic() && self.scope.iota.is_none() { self.program.types.as_argument(ty) } else { self.as_written(ty, span) })
+        Ok(if self.is_generic() && self.scope.iota.is_none() {
+            self.program.types.as_argument(ty)
+        } else {
+            self.as_written(ty, span)
+        })
     }
 
     /// `base[arguments]`, where `base` is a type already.
@@ -128,10 +132,17 @@ impl<'a> Checker<'a> {
     fn mode(&mut self, syntax: &'a ast::Expr<'a>) -> Checked<&'a str> {
         match (self.mode_constant(syntax)?, syntax.kind) {
             (Some(name), _) => Ok(name),
-(None, ExprKind::Name(text)) if universe::is_mode(text) || self.try_lookup(ast::Name { text, span: syntax.span })?.is_none() => Ok(text),
+            (None, ExprKind::Name(text))
+                if universe::is_mode(text) || self.try_lookup(ast::Name { text, span: syntax.span })?.is_none() =>
+            {
+                Ok(text)
+            }
             _ => refuse(
                 syntax.span,
-                format!("{} is neither a mode, such as `Sat` or `NearestEven`, nor a constant declared as one", self.quote(syntax.span)),
+                format!(
+                    "{} is neither a mode, such as `Sat` or `NearestEven`, nor a constant declared as one",
+                    self.quote(syntax.span)
+                ),
             ),
         }
     }

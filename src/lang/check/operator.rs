@@ -124,7 +124,9 @@ impl<'a> Checker<'a> {
             return Err(constant_problem(Failure::DivisionByZero, operands[1].span).into());
         }
         match shape.as_number() {
-            Some(NumberType::BigFloat) if let Some(at) = (0..2).find(|&at| is_untyped[at] && operands[at].constant().is_some()) => {
+            Some(NumberType::BigFloat)
+                if let Some(at) = (0..2).find(|&at| is_untyped[at] && operands[at].constant().is_some()) =>
+            {
                 return self.beside_bigfloat(op, operands, at, span);
             }
             // Neither rounds the exact result once.
@@ -227,19 +229,21 @@ impl<'a> Checker<'a> {
             [&left, &right].into_iter().try_for_each(|operand| self.require_comparable(operand))?;
         }
         let [left, right] = [left, right].map(|operand| self.assign(operand, ty));
-        left.and_then(|left| Ok([left, right?])).map_err(|refusal| match (refusal, names(op).1.or(may_differ.then_some("Cmp"))) {
-            (Refusal::Problem(problem), Some(name))
-                if are_numbers && !matches!(self.shape(ty), Ok(Type::Complex(_))) =>
-            {
-                let is_fixed = shapes.iter().any(|shape| matches!(shape, Type::Number(NumberType::Fixed(_), _)));
-                let shift = match op {
-                    BinaryOp::Mul if is_fixed => "`x << 1` doubles, and ",
-                    BinaryOp::Div if is_fixed => "`x >> 1` halves, and ",
-                    _ => "",
-                };
-                problem.help(format!("{shift}`num.{name}(a, b)` keeps a constant exact")).into()
+        left.and_then(|left| Ok([left, right?])).map_err(|refusal| {
+            match (refusal, names(op).1.or(may_differ.then_some("Cmp"))) {
+                (Refusal::Problem(problem), Some(name))
+                    if are_numbers && !matches!(self.shape(ty), Ok(Type::Complex(_))) =>
+                {
+                    let is_fixed = shapes.iter().any(|shape| matches!(shape, Type::Number(NumberType::Fixed(_), _)));
+                    let shift = match op {
+                        BinaryOp::Mul if is_fixed => "`x << 1` doubles, and ",
+                        BinaryOp::Div if is_fixed => "`x >> 1` halves, and ",
+                        _ => "",
+                    };
+                    problem.help(format!("{shift}`num.{name}(a, b)` keeps a constant exact")).into()
+                }
+                (refusal, _) => refusal,
             }
-            (refusal, _) => refusal,
         })
     }
 
@@ -251,7 +255,8 @@ impl<'a> Checker<'a> {
         let needs_rounding = exact.ratio().numerator().count_ones() > 1 || exact.ratio().denominator().count_ones() > 1;
         let mut constant = intrinsic::exact_operand(exact, None, constant.span);
         if needs_rounding {
-            let like = self.runtime_call("roundingConstants", vec![Expr { ty: Ty::BIGFLOAT, ..other.clone() }], span)?;
+            let like =
+                self.runtime_call("roundingConstants", vec![Expr { ty: Ty::BIGFLOAT, ..other.clone() }], span)?;
             constant = Expr::instruction("convert.as", [like, constant], other.ty, span);
         }
         operands.push(other.clone());
@@ -284,7 +289,9 @@ impl<'a> Checker<'a> {
         });
         let exact = match a.apply(op, b, rounding) {
             // What is too large to keep may still be worked out when the program runs.
-            Err(Failure::TooLarge) if shape.as_number().is_some_and(|number| number.overflow().is_none()) => return Ok(None),
+            Err(Failure::TooLarge) if shape.as_number().is_some_and(|number| number.overflow().is_none()) => {
+                return Ok(None);
+            }
             result => result.map_err(|failure| constant_problem(failure, span))?,
         };
         if op == BinaryOp::Div && rounding.is_some() && a.apply(op, b, None).is_ok_and(|quotient| quotient != exact) {

@@ -50,7 +50,10 @@ struct Member<'a> {
 enum Syntax<'a> {
     Constant {
         ty: Option<&'a ast::Expr<'a>>,
-        value: &'a ast::Expr<'a>, iota: u32, replacement: Option<Replacement<'a>> },
+        value: &'a ast::Expr<'a>,
+        iota: u32,
+        replacement: Option<Replacement<'a>>,
+    },
     /// With its position among the variables that are initialised together.
     Variable(InitializerId, usize),
     Type(TypeDeclarationId),
@@ -79,8 +82,14 @@ impl<'a> Checker<'a> {
     }
 
     fn new_package(&mut self, name: &'a str, turn: usize) -> PackageId {
-let is_standard = turn == 0;
-        self.packages.all.push(Package { name, is_standard, turn, is_loaded: !is_standard, members: FxHashMap::default() })
+        let is_standard = turn == 0;
+        self.packages.all.push(Package {
+            name,
+            is_standard,
+            turn,
+            is_loaded: !is_standard,
+            members: FxHashMap::default(),
+        })
     }
 
     fn standard_package(&mut self, name: &'a str) -> PackageId {
@@ -117,7 +126,8 @@ let is_standard = turn == 0;
                     Imported::Local(index) => Some(PackageId::new(index)),
                     Imported::Missing => None,
                 };
-                let own_name = package.map_or(load::last_part(syntax.path.text), |package| self.packages.all[package].name);
+                let own_name =
+                    package.map_or(load::last_part(syntax.path.text), |package| self.packages.all[package].name);
                 let name = syntax.alias.unwrap_or(ast::Name { text: own_name, span: syntax.path.span });
                 Import { name, package, is_used: name.text == "_" }
             })
@@ -198,7 +208,7 @@ let is_standard = turn == 0;
     }
 
     fn replace(&mut self, main: PackageId, &new: &Replacement<'a>) -> Checked {
-let name = new.name;
+        let name = new.name;
         let Packages { all, members, .. } = &self.packages;
         let is_replaceable = |id: MemberId| match members[id].syntax {
             Syntax::Type(declaration) => self.is_plain_alias(declaration),
@@ -214,7 +224,9 @@ let name = new.name;
         }
         match &mut self.packages.members[id].syntax {
             Syntax::Constant { replacement, .. } => *replacement = Some(new),
-            &mut Syntax::Type(declaration) => self.definitions.declarations[declaration].syntax.ty = new.expression()?,
+            &mut Syntax::Type(declaration) => {
+                self.definitions.declarations[declaration].syntax.ty = new.expression()?
+            }
             _ => {}
         }
         Ok(())
@@ -243,9 +255,9 @@ let name = new.name;
         }
         let resolve = |this: &mut Self| match syntax {
             Syntax::Constant { ty, value, iota, replacement } => {
- let declared = this.constant_declaration(ty, value, iota)?;
- replacement.map_or(Ok(declared.clone()), |replacement| this.replaced_constant(declared, replacement))
-}
+                let declared = this.constant_declaration(ty, value, iota)?;
+                replacement.map_or(Ok(declared.clone()), |replacement| this.replaced_constant(declared, replacement))
+            }
             Syntax::Variable(initializer, position) => this.global(initializer, position, span).map(Entity::Global),
             Syntax::Type(declaration) => this.type_entity(declaration),
             Syntax::Function(declaration) => Ok(Entity::Function(declaration)),
@@ -386,8 +398,8 @@ let name = new.name;
     }
 
     pub(super) fn turn_of(&self, file: FileId) -> usize {
- self.packages.all[self.package_of(file)].turn
-}
+        self.packages.all[self.package_of(file)].turn
+    }
 
     pub(super) fn current_package(&self) -> PackageId {
         self.package_of(self.scope.file)

@@ -15,12 +15,16 @@ pub struct Replacement<'a> {
 impl<'a> Replacement<'a> {
     pub fn new(workspace: &mut Workspace<'a>, name: &str, value: &str) -> std::io::Result<Self> {
         let source = workspace.add_text("-D", &format!("{name}={value}"))?;
-        let part = |start: usize, end: usize| {
-            ast::Name { text: &source.text[start..end], span: Span { start: source.start + start as u32, end: source.start + end as u32 } }
+        let part = |start: usize, end: usize| ast::Name {
+            text: &source.text[start..end],
+            span: Span { start: source.start + start as u32, end: source.start + end as u32 },
         };
         let equals = source.text.len() - value.len() - 1;
         let (name, text) = (part(0, equals), part(equals + 1, source.text.len()));
-        let value = syntax::parse_expression(workspace.arena, crate::lang::source::Source { text: text.text, start: text.span.start, ..source });
+        let value = syntax::parse_expression(
+            workspace.arena,
+            crate::lang::source::Source { text: text.text, start: text.span.start, ..source },
+        );
         Ok(Self { name, text, value })
     }
 
@@ -30,7 +34,11 @@ impl<'a> Replacement<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn replaced_constant(&mut self, declared: Entity<'a>, replacement: Replacement<'a>) -> Checked<Entity<'a>> {
+    pub(super) fn replaced_constant(
+        &mut self,
+        declared: Entity<'a>,
+        replacement: Replacement<'a>,
+    ) -> Checked<Entity<'a>> {
         let Entity::Constant(_, old) = declared else { return Ok(declared) };
         let shape = self.shape(old)?;
         // A shell takes the quotes off, so a string need have none.
@@ -42,7 +50,11 @@ impl<'a> Checker<'a> {
         let is_whole = value.constant().and_then(Constant::as_integer).is_some();
         let ty = match (self.program.types[old], self.program.types[value.ty]) {
             (Type::Untyped(was), Type::Untyped(is)) if shape.is_numeric() && is > was && !is_whole => value.ty,
-            (Type::Untyped(_), _) if !value.ty.is_untyped() && shape.is_numeric() && self.shape(value.ty)?.is_numeric() => value.ty,
+            (Type::Untyped(_), _)
+                if !value.ty.is_untyped() && shape.is_numeric() && self.shape(value.ty)?.is_numeric() =>
+            {
+                value.ty
+            }
             _ => old,
         };
         let value = self.assign(value, ty)?;

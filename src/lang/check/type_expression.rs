@@ -49,7 +49,7 @@ impl<'a> Checker<'a> {
                 match self.program.types[count] {
                     Type::Count(..0) => return refuse(length.span, "an array's length cannot be negative"),
                     Type::Count(count) => return self.array_type(element, count as u64, span),
-Type::LargeCount(_) => return refuse(length.span, "no array can have this length"),
+                    Type::LargeCount(_) => return refuse(length.span, "no array can have this length"),
                     _ => Type::Pattern(Pattern::Array, self.program.types.list(&[count, element])),
                 }
             }
@@ -97,7 +97,9 @@ Type::LargeCount(_) => return refuse(length.span, "no array can have this length
         let is_integer = value.ty.is_untyped() || self.shape(value.ty)?.is_integer();
         match value.constant().and_then(Constant::as_integer).filter(|_| is_integer) {
             Some(&Exact::Small(count)) => Ok(self.program.types.add(Type::Count(count))),
-            Some(Exact::Big(count)) => Ok(self.program.types.add(Type::LargeCount(self.workspace.arena.alloc_str(&count.to_string())))),
+            Some(Exact::Big(count)) => {
+                Ok(self.program.types.add(Type::LargeCount(self.workspace.arena.alloc_str(&count.to_string()))))
+            }
             None => refuse(syntax.span, format!("a constant integer is needed here, not {}", self.describe(&value))),
         }
     }
@@ -226,7 +228,9 @@ Type::LargeCount(_) => return refuse(length.span, "no array can have this length
         let (inner, is_tilde) =
             if let ExprKind::Unary(UnaryOp::Tilde, inner) = syntax.kind { (inner, true) } else { (syntax, false) };
         let ty = self.type_or_constraint(inner)?;
-        require(!matches!(self.program.types[ty], Type::Parameter(_)), inner.span, || "a type parameter cannot be a constraint".into())?;
+        require(!matches!(self.program.types[ty], Type::Parameter(_)), inner.span, || {
+            "a type parameter cannot be a constraint".into()
+        })?;
         if is_tilde && matches!(self.program.types[ty], Type::Named(_) | Type::Interface(_)) {
             return refuse(
                 syntax.span,

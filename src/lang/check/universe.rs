@@ -99,7 +99,8 @@ impl<'a> Checker<'a> {
             };
         }
         let spelled_out = [("int", "i"), ("uint", "u"), ("float", "f"), ("bfloat", "bf")].into_iter();
-        let mut short = spelled_out.filter_map(|(long, short)| Some(format!("{short}{}", name.text.strip_prefix(long)?)));
+        let mut short =
+            spelled_out.filter_map(|(long, short)| Some(format!("{short}{}", name.text.strip_prefix(long)?)));
         if let Some(short) = short.find(|short| short.parse::<NumberType>().is_ok()) {
             return name.span.problem(format!("unknown name `{}`; did you mean `{short}`?", name.text));
         }

@@ -68,7 +68,7 @@ pub fn adapter(lowering: &mut Lowering, callee: FunctionId) -> FunctionId {
     body.end_heading(&source.results);
     let results: Box<[_]> = source.results.iter().map(|&ty| body.temporary(ty)).collect();
     let values = results.iter().map(|&reg| reg.into()).collect();
-    body.emit(Instruction::Call { results, callee, arguments });
+    body.call(results, callee, arguments);
     body.emit(Instruction::Return { values });
     let function = body.finish();
     let id = lowering
@@ -122,6 +122,14 @@ impl<'l, 'p, 'a> Body<'l, 'p, 'a> {
     pub fn emit(&mut self, instruction: Instruction) {
         self.function.code.push(instruction);
         self.function.source_lines.push(self.line);
+    }
+
+    pub fn call(&mut self, results: Box<[Reg]>, callee: FunctionId, arguments: Box<[Operand]>) {
+        let hides_flags = self.lowering.reads_flags && self.lowering.functions[callee].hides_flags;
+        let before = hides_flags.then(|| self.register("", TypeId::I64));
+        before.into_iter().for_each(|dst| self.emit(Instruction::Flags { dst }));
+        self.emit(Instruction::Call { results, callee, arguments });
+        before.into_iter().for_each(|kept| self.emit(Instruction::ClearFlags { kept: Some(kept.into()) }));
     }
 
     pub fn erase(&mut self, ty: Ty) -> TypeId {

@@ -108,7 +108,8 @@ impl<'a> Body<'_, '_, 'a> {
             Kind::Call(callee, arguments) => {
                 let arguments = self.operands(arguments).into();
                 self.withdraw_offer(self.lowering.functions[*callee].recovers);
-                Instruction::Call { results: results.into(), callee: *callee, arguments }
+                self.at(value.span);
+                return self.call(results.into(), *callee, arguments);
             }
             Kind::Invoke(operands) => {
                 let operands = self.operands(operands);

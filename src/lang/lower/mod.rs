@@ -18,6 +18,7 @@ struct Lowering<'p, 'a> {
     variables: &'p Table<VariableId, tree::Variable<'a>>,
     functions: &'p Table<FunctionId, tree::Function<'a>>,
     offered_panic: Option<GlobalId>,
+    reads_flags: bool,
     sources: &'p Sources<'a>,
     erasure: types::Erasure<'a>,
     module: Module,
@@ -32,11 +33,12 @@ struct Lowering<'p, 'a> {
 
 /// Also returns where each of the program's functions was written.
 pub fn lower<'a>(program: Program<'a>, sources: &Sources<'a>) -> (Module, Table<FunctionId, Span>) {
-    let Program { types, variables, globals, functions, classes, offered_panic } = program;
+    let Program { types, variables, globals, functions, classes, offered_panic, reads_flags } = program;
     let mut lowering = Lowering {
         variables: &variables,
         functions: &functions,
         offered_panic,
+        reads_flags,
         sources,
         erasure: types::Erasure::new(types),
         module: Module { functions: functions.map(|_| Function::default()), ..Module::default() },

@@ -13,4 +13,4 @@ mod token;
 
 pub use error::SyntaxError;
 pub use listing::{list_tokens, list_tree};
-pub use parser::{Bodies, parse, parse_body};
+pub use parser::{Bodies, parse, parse_body, parse_expression};

@@ -101,7 +101,7 @@ impl Speller<'_, '_> {
             Type::Named(id) => self.named(&self.types.named[id]),
             Type::Tuple(parts) => self.put("(").types(parts, ", ").put(")"),
             Type::Count(count) => self.put(count),
-Type::LargeCount(digits) => self.put(digits),
+            Type::LargeCount(digits) => self.put(digits),
             Type::Pattern(Pattern::Array, &[length, element]) => self.put("[").ty(length).put("]").ty(element),
             Type::Parameter(_) | Type::Pattern(..) => self.put("_"),
         }

@@ -107,7 +107,13 @@ impl Routine {
                 let dst = site.slot(dst);
                 on_task(move |task, frame| frame.set(dst, task.workspace.context.flags.bits().into()))
             }
-            I::ClearFlags {} => on_task(|task, _| task.workspace.context.flags = Flags::default()),
+            I::ClearFlags { kept } => {
+                let kept = kept.map(|kept| Word::new(site, kept));
+                on_task(move |task, frame| {
+                    let flags = &mut task.workspace.context.flags;
+                    *flags = *flags & Flags::from_bits(kept.map_or(0, |kept| kept.get(frame) as u8));
+                })
+            }
             I::Seed { seed } => {
                 let seed = Word::new(site, seed);
                 on_task(move |task, frame| task.random_state = seed.get(frame) as u64)

@@ -38,6 +38,16 @@ pub fn parse_body<'a>(arena: &'a Bump, source: Source<'a>, span: Span) -> Result
     Parser::run(arena, lexer, Parser::body)
 }
 
+/// The expression or the type that is the whole of the text, if it is one.
+pub fn parse_expression<'a>(arena: &'a Bump, source: Source<'a>) -> Option<&'a Expr<'a>> {
+    let parsed = Parser::run(arena, Lexer::new(source), |parser| {
+        let expression = parser.expression()?;
+        parser.eat(Kind::Semicolon);
+        parser.expect(Kind::End).map(|_| expression)
+    });
+    Some(arena.alloc(parsed.ok()?))
+}
+
 /// An error has been reported.
 struct Failed;
 
