@@ -3,6 +3,6 @@
 /// Runs `work` with this much stack, of which only what it touches takes memory. `None` if the system refuses it.
 pub fn with_stack<T>(bytes: usize, work: impl FnOnce() -> T) -> Option<T> {
     // `stacker` panics if it is refused.
-    std::hint::black_box(Vec::<u8>::new()).try_reserve_exact(bytes).ok()?;
+    drop(memmap2::MmapMut::map_anon(bytes).ok()?);
     Some(stacker::grow(bytes, work))
 }

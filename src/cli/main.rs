@@ -228,7 +228,8 @@ fn exit_status(outcome: &Result<(), Stop>) -> Outcome {
 }
 
 fn build(input: &Input, output: &Path) -> Outcome {
-    let bytes = input.load()?.to_bytes();
+    // Freeing a large program piece by piece would only delay the exit.
+    let bytes = std::mem::ManuallyDrop::new(input.load()?).to_bytes();
     let resolve = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
     let target = resolve(output);
     let is_named = |extension| target.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension));

@@ -40,9 +40,9 @@ pub struct Lines<'a> {
 impl<'a> Lines<'a> {
     fn starts(&self) -> &[u32] {
         self.starts.get_or_init(|| {
-            let text = self.source.text.as_bytes();
-            let breaks = memchr::memchr_iter(if text.contains(&b'\n') { b'\n' } else { b'\r' }, text);
-            [0].into_iter().chain(breaks.map(|at| at as u32 + 1)).collect()
+            let text = self.source.text;
+            let breaks = text.match_indices(if text.contains('\n') { '\n' } else { '\r' });
+            [0].into_iter().chain(breaks.map(|(at, _)| at as u32 + 1)).collect()
         })
     }
 

@@ -4,7 +4,7 @@
 
 use crate::bytecode::{TypeId, Value, Verified};
 use crate::num::IntType;
-use std::alloc::{self, Layout};
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::ptr;
 
 /// Programs keep addresses in integer words, so every pointer's provenance is exposed on the way in.
@@ -99,7 +99,8 @@ impl Address {
     }
 }
 
-/// Zeroed words, which the system provides only as it is touched.
+/// Zeroed words, which the system provides only as it is touched. They come from its own allocator, so that a program's
+/// memory does not depend on which one the host has chosen.
 pub struct Region {
     start: Address,
     layout: Layout,
@@ -109,7 +110,7 @@ impl Region {
     pub fn new(bytes: u64) -> Option<Self> {
         let layout = Layout::from_size_align(usize::try_from(bytes.max(1)).ok()?, 8).ok()?;
         // SAFETY: the size is not zero.
-        let start = unsafe { alloc::alloc_zeroed(layout) };
+        let start = unsafe { System.alloc_zeroed(layout) };
         (!start.is_null()).then(|| Self { start: Address(start.expose_provenance()), layout })
     }
 
@@ -129,7 +130,7 @@ impl Region {
 impl Drop for Region {
     fn drop(&mut self) {
         // SAFETY: `new` allocated it with this layout.
-        unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
+        unsafe { System.dealloc(self.start.as_ptr(), self.layout) }
     }
 }
 

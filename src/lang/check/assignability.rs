@@ -26,11 +26,12 @@ impl<'a> Checker<'a> {
         if !self.is_assignable(value.ty, ty)? {
             return Err(self.mismatch(&value, ty).into());
         }
-        Ok(if is_interface && !self.shape(value.ty)?.is_interface() {
-            self.wrap(value, ty)
-        } else {
-            Expr { ty, ..value }
-        })
+        if is_interface && !self.shape(value.ty)?.is_interface() {
+            return self.wrap(value, ty);
+        } else if is_interface {
+            self.release(value.ty)?;
+        }
+        Ok(Expr { ty, ..value })
     }
 
     /// For types that values really have.

@@ -123,8 +123,12 @@ impl<'a> Checker<'a> {
     }
 
     fn have_one_form(&mut self, a: Ty, b: Ty) -> Checked<bool> {
-        let (a, b) = (self.underlying(a)?, self.underlying(b)?);
-        Ok(self.program.types.untagged(a) == self.program.types.untagged(b))
+        Ok(self.form_of(a)? == self.form_of(b)?)
+    }
+
+    /// What types that convert into each other by a mere renaming have in common.
+    pub(super) fn form_of(&mut self, ty: Ty) -> Checked<Ty> {
+        self.underlying(ty).map(|underlying| self.program.types.untagged(underlying))
     }
 
     /// The real part, 0, or the imaginary part, 1.

@@ -35,6 +35,8 @@ pub struct FunctionDeclaration<'a> {
     /// The type that a method belongs to.
     owner: Option<TypeDeclarationId>,
     is_instantiated: bool,
+    /// A body that was skipped, once an instance has needed it.
+    parsed_body: Option<ast::Body<'a>>,
 }
 
 /// All of a function but its body.
@@ -78,6 +80,7 @@ impl<'a> Checker<'a> {
             has_pointer_receiver: false,
             owner: None,
             is_instantiated: false,
+            parsed_body: None,
         })
     }
 
@@ -249,7 +252,7 @@ impl<'a> Checker<'a> {
         self.functions.declarations[id].is_instantiated = true;
         self.bodies.push(Box::new(move |this| {
             this.within(Scope::new(file, origin), |this| {
-                let body = this.body_of(syntax, file)?;
+                let body = this.body_of(id)?;
                 let receiver = syntax.receiver.zip(heading.receiver);
                 let checked = this.in_new_block(|this| {
                     this.bind_arguments(parameters, arguments);
@@ -273,14 +276,16 @@ impl<'a> Checker<'a> {
         if receiver.starts_with('*') { format!("({receiver}).{method}") } else { format!("{receiver}.{method}") }
     }
 
-    fn body_of(&mut self, function: &'a ast::Function<'a>, file: FileId) -> Checked<Option<ast::Body<'a>>> {
-        Ok(match function.body {
-            ast::FunctionBody::Absent => None,
+    fn body_of(&mut self, id: FunctionDeclarationId) -> Checked<Option<ast::Body<'a>>> {
+        let FunctionDeclaration { syntax, file, parsed_body, .. } = self.functions.declarations[id];
+        Ok(match syntax.body {
             ast::FunctionBody::Parsed(body) => Some(body),
-            ast::FunctionBody::Skipped(span) => {
+            ast::FunctionBody::Skipped(span) if parsed_body.is_none() => {
                 let parsed = syntax::parse_body(self.workspace.arena, self.source_of(file), span);
-                Some(parsed.map_err(|mut errors| Problem::from(errors.remove(0)))?)
+                let body = parsed.map_err(|mut errors| Problem::from(errors.remove(0)))?;
+                Some(*self.functions.declarations[id].parsed_body.insert(body))
             }
+            ast::FunctionBody::Absent | ast::FunctionBody::Skipped(_) => parsed_body,
         })
     }
 

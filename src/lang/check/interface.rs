@@ -1,7 +1,8 @@
 //! Interface values: which types implement what, assertions, and the methods that each dynamic type must carry.
 //!
 //! The whole program is at hand, so a type gets a method in its class only if it is put in an interface somewhere
-//! and that method is called through one somewhere. Either can bring in code that does more of both.
+//! and that method is called through one somewhere. Either can bring in code that does more of both. Likewise it gets
+//! the visitors, by which `fmt` prints it, only if it is in an interface whose values may go on to one of them.
 
 use super::method::Found;
 use super::*;
@@ -17,9 +18,12 @@ pub struct Dynamic<'a> {
     wrapped: FxHashSet<ClassId>,
     /// The wrapped classes that have yet to be matched with messages.
     new_classes: Vec<ClassId>,
+    /// By an interface's form, the classes that have been put in it, or `None` once its values can leave for another.
+    confined: FxHashMap<Ty, Option<Vec<ClassId>>>,
+    visitable: FxHashSet<ClassId>,
     /// The name that each message has in the module.
     names: FxHashMap<Message<'a>, &'a str>,
-    /// By a method's name. A visitor, which every class takes, is under the empty one.
+    /// By a method's name. The visitors are under the empty one.
     meetings: FxHashMap<&'a str, Meeting<'a>>,
     unanswered: Vec<(ClassId, Message<'a>)>,
 }
@@ -36,6 +40,20 @@ pub enum Message<'a> {
 struct Meeting<'a> {
     classes: Vec<ClassId>,
     messages: Vec<Message<'a>>,
+}
+
+impl<'a> Dynamic<'a> {
+    fn meet(&mut self, name: &'a str, class: ClassId) {
+        let meeting = self.meetings.entry(name).or_default();
+        meeting.classes.push(class);
+        self.unanswered.extend(meeting.messages.iter().map(|&message| (class, message)));
+    }
+
+    fn let_visit(&mut self, class: ClassId) {
+        if self.visitable.insert(class) {
+            self.meet("", class);
+        }
+    }
 }
 
 pub enum Lack {
@@ -81,12 +99,24 @@ impl<'a> Checker<'a> {
     }
 
     /// Puts a value in an interface that its type implements.
-    pub(super) fn wrap(&mut self, value: Expr<'a>, interface: Ty) -> Expr<'a> {
-        let class = self.class(value.ty);
+    pub(super) fn wrap(&mut self, value: Expr<'a>, interface: Ty) -> Checked<Expr<'a>> {
+        let (class, form) = (self.class(value.ty), self.form_of(interface)?);
         if self.dynamic.wrapped.insert(class) {
             self.dynamic.new_classes.push(class);
         }
-        value.within(|value| Kind::Wrap(class, value), interface)
+        match self.dynamic.confined.entry(form).or_insert(Some(Vec::new())) {
+            Some(classes) => classes.push(class),
+            None => self.dynamic.let_visit(class),
+        }
+        Ok(value.within(|value| Kind::Wrap(class, value), interface))
+    }
+
+    /// Notes that an interface's values go to a visitor, or to another interface, from which they might.
+    pub(super) fn release(&mut self, interface: Ty) -> Checked {
+        let form = self.form_of(interface)?;
+        let classes = self.dynamic.confined.insert(form, None).flatten().unwrap_or_default();
+        classes.into_iter().for_each(|class| self.dynamic.let_visit(class));
+        Ok(())
     }
 
     /// The function that answers a message, bound to an interface's value. It is nil if there is none.
@@ -113,11 +143,9 @@ impl<'a> Checker<'a> {
     /// Does one more step toward giving every class its methods, and says whether there was one to do.
     pub(super) fn complete_next_class(&mut self) -> Checked<bool> {
         if let Some(class) = self.dynamic.new_classes.pop() {
-            for name in self.member_names(self.program.classes[class].ty, false)?.into_iter().chain([""]) {
-                let meeting = self.dynamic.meetings.entry(name).or_default();
-                meeting.classes.push(class);
-                self.dynamic.unanswered.extend(meeting.messages.iter().map(|&message| (class, message)));
-            }
+            self.member_names(self.program.classes[class].ty, false)?
+                .into_iter()
+                .for_each(|name| self.dynamic.meet(name, class));
             return Ok(true);
         }
         let Some((class, message)) = self.dynamic.unanswered.pop() else { return Ok(false) };
@@ -162,6 +190,7 @@ impl<'a> Checker<'a> {
     /// An interface's value as a type that it is known to have.
     pub(super) fn unwrapped(&mut self, value: Expr<'a>, ty: Ty) -> Checked<Expr<'a>> {
         if self.shape(ty)?.is_interface() {
+            self.release(value.ty)?;
             return Ok(value.plain(ty));
         }
         let class = self.class(ty);

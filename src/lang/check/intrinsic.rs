@@ -271,7 +271,7 @@ impl<'a> Checker<'a> {
                 Expr::instruction("powmod", operands, ty, span)
             }
             // Constants that have no type must not wrap in the one that they get by default.
-            Outcome::Fitted(_) if typed.is_none() && call.brackets.is_empty() && INTEGER.1(number) => {
+            Outcome::Fitted(_) if typed.is_none() && call.brackets.is_empty() && SIZED_INTEGER.1(number) => {
                 let trapping = self.program.types.number(number.with_overflow(Overflow::Trap));
                 Expr::instruction(mnemonic, operands, trapping, span).through("bitcast", ty)
             }

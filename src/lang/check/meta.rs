@@ -14,6 +14,7 @@ use super::interface::Message;
 use super::*;
 use crate::num::NumberType;
 
+/// The bool and the real numbers come first, so that one comparison finds them.
 const KINDS: [&str; 16] = [
     "Bool",
     "Integer",
@@ -128,6 +129,7 @@ impl<'a> Checker<'a> {
         let arguments = rest.iter().map(|argument| self.expression_as(argument, None)).collect::<Checked<Vec<_>>>()?;
         let parameters = self.program.types.list(&arguments.iter().map(|argument| argument.ty).collect::<Vec<_>>());
         let ty = self.program.types.add(Type::Function(Signature { parameters, is_variadic: false, results }));
+        self.release(value.ty)?;
         let callee = self.send(value, Message::Visitor(visitor, ty));
         self.call_with(callee.into(), arguments.into_iter().map(Operand::from).collect(), false, span)
     }
