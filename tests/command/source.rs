@@ -48,13 +48,12 @@ fn source_runs_builds_and_lists() {
 #[test]
 fn source_as_editors_save_it_runs_and_fails_alike() {
     let broken = WIDTHS.replace("T(0.1)", "U(0.1)");
-    let utf16 = |text: &str| "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
-    let forms: [&dyn Fn(&str) -> Vec<u8>; 5] = [
-        &|text| format!("\u{feff}{text}").into(),
-        &|text| text.replace('\n', "\r\n").into(),
-        &|text| text.trim_end().into(),
-        &|text| [text.as_bytes(), b"// caf\xe9"].concat(),
-        &utf16,
+    let forms: [fn(&str) -> Vec<u8>; 5] = [
+        |text| format!("\u{feff}{text}").into(),
+        |text| text.replace('\n', "\r\n").into(),
+        |text| text.trim_end().into(),
+        |text| [text.as_bytes(), b"// caf\xe9"].concat(),
+        |text| "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect(),
     ];
     let folder = Folder::with("");
     for form in forms {
