@@ -92,7 +92,7 @@ pub fn find(ssa: &Ssa, positions: &Positions) -> Lists<Reg, Span> {
             };
             budget = left;
             for &(from, _) in predecessors {
-                if replace(&mut live_out[from], Some(reg)) != Some(reg) {
+                if live_out[from].replace(reg) != Some(reg) {
                     let (start, end) = positions.0[from];
                     let written_at = last_write[from].and_then(|(written, at)| (written == reg).then_some(at));
                     live_in.extend(written_at.is_none().then_some(from));
