@@ -1,6 +1,6 @@
 """Prints a program in plain Go of at least LINES lines, all of them reachable.
 
-    python generate.py [LINES]
+    python large_program.py [LINES]
 
 The program is made of units. Each is one of the templates below, with its own names and
 with random types, numbers and expressions. It is the same on every run.
