@@ -112,7 +112,10 @@ impl Fault {
     /// Tells the whole story of a fault in plain words, which happened at `site` with `depth` calls active.
     pub(super) fn explain(self, site: Site, depth: impl FnOnce() -> usize) -> Explanation {
         let cause = match self.kind {
-            FaultKind::DivisionByZero => "integer divide by zero".into(),
+            FaultKind::DivisionByZero => match site.destination().and_then(|dst| site.ty(dst).as_int()) {
+                Some(_) => "integer divide by zero".into(),
+                None => "division by zero".into(),
+            },
             FaultKind::Overflow => {
                 let ty =
                     site.module().types.spell(site.type_id(site.destination().expect("what overflows has a result")));

@@ -67,6 +67,7 @@ impl Operation {
             NumberError::Overflow => {
                 format!("overflow: the result of `{}` does not fit {}", self.mnemonic, self.result)
             }
+            NumberError::DivisionByZero if matches!(self.result, NumberType::Int(_)) => "integer divide by zero".into(),
             other => other.to_string(),
         }
     }

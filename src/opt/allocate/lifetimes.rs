@@ -6,7 +6,6 @@
 use crate::bytecode::*;
 use crate::opt::lists::Lists;
 use crate::opt::ssa::{BlockId, ENTRY, Ssa};
-use std::mem::replace;
 
 const STEPS_PER_POSITION: usize = 8;
 const FREE_STEPS: usize = 1 << 18;
