@@ -3,7 +3,7 @@
 use super::Interpreter;
 use super::control::Loop;
 use super::threading::{Code, CodeBuilder, Ip, Keep, Pinned, Step};
-use crate::bytecode::{FunctionId, Instruction, Label, MeasureOp, Operand, Reg, Table, TernaryOp};
+use crate::bytecode::{ArithmeticOp, FunctionId, Instruction, Label, MeasureOp, Operand, Reg, Table, TernaryOp};
 use crate::runtime::{Fault, Frame, Position, Routine, Site, Slot, Status, Task};
 use rustc_hash::FxHashMap;
 
@@ -104,14 +104,20 @@ impl Lowering<'_> {
                 self.copy_words(site.slot(dst), identity, 1);
             }
             I::Convert { dst, src } if is_integer_work => self.convert(dst, src)?,
-            I::Convert { dst, src } => self.convert_to_float(dst, src)?,
+            I::Convert { dst, src } => self.fixed_convert(dst, src).or_else(|_| self.convert_to_float(dst, src))?,
             I::Bitcast { dst, src } => self.bitcast(dst, src)?,
 
             I::Arithmetic { op, dst, lhs, rhs } if is_host_float => self.float_arithmetic(op, dst, lhs, rhs)?,
             I::Ternary { op: TernaryOp::Fma, dst, a, b, c } if is_host_float => self.float_fma(dst, [a, b, c])?,
             I::Unary { op, dst, src } if is_host_float => self.float_unary(op, dst, src)?,
             I::Extreme { op, dst, lhs, rhs } if is_host_float => self.float_extreme(op, dst, lhs, rhs)?,
-            I::Arithmetic { op, dst, lhs, rhs } if !is_integer_work => self.small_bigint(op, dst, lhs, rhs)?,
+            I::Ternary { op: TernaryOp::Fma, dst, a, b, c } => self.fixed_fma(dst, [a, b, c])?,
+            I::Arithmetic { op, dst, lhs, rhs } if !is_integer_work => match op {
+                _ if site.ty(dst).is_bigint() => self.small_bigint(op, dst, lhs, rhs)?,
+                ArithmeticOp::Mul => self.fixed_product(dst, lhs, rhs)?,
+                ArithmeticOp::Add | ArithmeticOp::Sub => self.fixed_sum(dst, lhs, rhs, op == ArithmeticOp::Sub)?,
+                _ => return Err(NoShortcut),
+            },
             I::Checked { .. } | I::Unary { .. } | I::Extreme { .. } | I::Count { .. } if !is_integer_work => {
                 return Err(NoShortcut);
             }

@@ -9,6 +9,7 @@ mod class;
 mod compare;
 mod control;
 mod counter;
+mod fixed;
 mod float;
 mod integer;
 mod lower;

@@ -2,31 +2,11 @@
 
 use super::limbs::{Int, Shape};
 use super::translate::Translator;
-use crate::num::{Rounding, Tail};
+use crate::num::Rounding;
 use crate::runtime::{Task, random};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, Value, types};
 use std::mem::offset_of;
-
-/// The decision for a two's complement number, as what to add to its `bits` of fraction so that they carry exactly
-/// when it rounds up from its floor.
-fn bias(rounding: Rounding, bits: u32, negative: bool, floor_is_odd: bool) -> u64 {
-    // A negative number's magnitude is truncated at the ceiling, so it sees the tail from the other side.
-    let rounds_up = |tail, mirrored| match negative {
-        false => rounding.increments(tail, false, floor_is_odd),
-        true => !rounding.increments(mirrored, true, !floor_is_odd),
-    };
-    let half = 1 << (bits - 1);
-    if rounds_up(Tail::BelowHalf, Tail::AboveHalf) {
-        half + (half - 1)
-    } else if rounds_up(Tail::Half, Tail::Half) {
-        half
-    } else if rounds_up(Tail::AboveHalf, Tail::BelowHalf) {
-        half - 1
-    } else {
-        0
-    }
-}
 
 impl Translator<'_> {
     /// The sum of some flags, as a word.
@@ -88,7 +68,7 @@ impl Translator<'_> {
         self.increment(rounding, quotient, tail, is_negative)
     }
 
-    /// 1 if a truncated magnitude with this [`Tail`] must grow in a deterministic mode, and otherwise 0.
+    /// 1 if a truncated magnitude with this [`Tail`](crate::num::Tail) must grow in a deterministic mode, and otherwise 0.
     pub fn increment(&mut self, rounding: Rounding, magnitude: Value, tail: Value, is_negative: Value) -> Value {
         let table = match rounding.truth_table() {
             0 => return self.word(0),
@@ -120,8 +100,9 @@ impl Translator<'_> {
             return self.round_with_bias(int, &floor, bits, bias);
         }
         let fraction_bits = bits.min(63);
-        let biases = [false, true]
-            .map(|negative| [false, true].map(|odd| bias(rounding, fraction_bits, negative && int.shape.signed, odd)));
+        let biases = [false, true].map(|negative| {
+            [false, true].map(|odd| rounding.carrying_bias(fraction_bits, negative && int.shape.signed, odd))
+        });
         if biases == [[0; 2]; 2] {
             return floor;
         }

@@ -128,6 +128,26 @@ impl Rounding {
         }
     }
 
+    /// The decision for a two's complement number, as what to add to its `bits` of fraction so that they carry exactly
+    /// when it rounds up from its floor.
+    pub(crate) fn carrying_bias(self, bits: u32, negative: bool, floor_is_odd: bool) -> u64 {
+        // A negative number's magnitude is truncated at the ceiling, so it sees the tail from the other side.
+        let rounds_up = |tail, mirrored| match negative {
+            false => self.increments(tail, false, floor_is_odd),
+            true => !self.increments(mirrored, true, !floor_is_odd),
+        };
+        let half = 1 << (bits - 1);
+        if rounds_up(Tail::BelowHalf, Tail::AboveHalf) {
+            half + (half - 1)
+        } else if rounds_up(Tail::Half, Tail::Half) {
+            half
+        } else if rounds_up(Tail::AboveHalf, Tail::BelowHalf) {
+            half - 1
+        } else {
+            0
+        }
+    }
+
     /// Every answer of [`increments`](Self::increments), in bit `tail << 2 | negative << 1 | odd`. A look-up needs no
     /// branch, and no predictor can guess the bits that a result drops.
     #[inline]
