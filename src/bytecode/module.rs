@@ -113,6 +113,18 @@ impl Function {
         own.next().filter(|_| own.eq(parameters.iter().copied()) && self.results == *results)
     }
 
+    /// Whether each instruction lies between a backward branch and its target.
+    pub fn in_loops(&self) -> Table<Label, bool> {
+        let mut in_loop = self.code.map(|_| false);
+        let mut outermost_header = None;
+        for (label, instruction) in self.code.iter().rev() {
+            outermost_header =
+                outermost_header.into_iter().chain(instruction.target()).filter(|&header| header <= label).min();
+            in_loop[label] = outermost_header.is_some();
+        }
+        in_loop
+    }
+
     pub fn is_parameter(&self, reg: Reg) -> bool {
         reg.index() < self.parameter_count as usize
     }

@@ -45,6 +45,10 @@ pub enum Hop {
 }
 
 impl Place {
+    pub fn whole(root: Root) -> Self {
+        Self { root, steps: [].into(), dereference: false }
+    }
+
     pub fn indices(&self) -> impl Iterator<Item = Operand> {
         self.steps.iter().filter_map(|step| match *step {
             Step::Index(index) => Some(index),

@@ -6,7 +6,7 @@
 use super::call::split;
 use super::convention::Class;
 use super::translate::{Translator, Walk};
-use crate::bytecode::{Function, FunctionId, Instruction, Label, Operand, Reg, Table};
+use crate::bytecode::{FunctionId, Instruction, Operand, Reg};
 use crate::runtime::{FaultKind, Site, Slot};
 use cranelift_codegen::ir::{Block, BlockArg, InstBuilder};
 use std::mem::{replace, take};
@@ -16,18 +16,6 @@ const MAX_CALLEE_INSTRUCTIONS: usize = 64;
 const MAX_DEPTH: usize = 3;
 /// Inlining stops here, so that it never makes a function too large to compile.
 const MAX_IR_INSTRUCTIONS: usize = super::MAX_IR_INSTRUCTIONS / 16;
-
-/// Whether each instruction lies between a backward branch and its target.
-pub fn in_loops(function: &Function) -> Table<Label, bool> {
-    let mut in_loop = function.code.map(|_| false);
-    let mut outermost_header = None;
-    for (label, instruction) in function.code.iter().rev() {
-        outermost_header =
-            outermost_header.into_iter().chain(instruction.target()).filter(|&header| header <= label).min();
-        in_loop[label] = outermost_header.is_some();
-    }
-    in_loop
-}
 
 impl Translator<'_> {
     pub fn should_inline(&self, callee: FunctionId) -> bool {

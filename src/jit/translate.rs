@@ -3,7 +3,7 @@
 use super::convention::Convention;
 use super::peeling::{Peeling, Version};
 use super::place::Bound;
-use super::{Environment, MAX_IR_INSTRUCTIONS, failed, inlining, too_large};
+use super::{Environment, MAX_IR_INSTRUCTIONS, failed, too_large};
 use crate::bytecode::{Function, FunctionId, Instruction, Label, MeasureOp, Operand, Reg, Table, TernaryOp, Truth};
 use crate::num::NumberType;
 use crate::runtime::{Address, CompileError, Routine, Site, Slot, Status};
@@ -62,7 +62,7 @@ pub struct Walk {
 impl Walk {
     pub fn new(function: &Function) -> Self {
         let (peeling, version, blocks, untranslated) = Default::default();
-        Self { in_loops: inlining::in_loops(function), peeling, version, blocks, untranslated }
+        Self { in_loops: function.in_loops(), peeling, version, blocks, untranslated }
     }
 }
 
@@ -186,6 +186,9 @@ impl<'a> Translator<'a> {
                     break;
                 }
                 self.site.position.label = label;
+                if label == start {
+                    self.try_reduction();
+                }
                 self.instruction();
                 if self.is_too_large() && self.inlined_returns.is_empty() {
                     return;

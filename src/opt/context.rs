@@ -23,6 +23,10 @@ impl<'a> Context<'a> {
         Operand::Constant(*entry.or_insert_with_key(|constant| self.module.constants.push(constant.clone())))
     }
 
+    pub fn word(&mut self, value: i64) -> Operand {
+        self.constant(TypeId::I64, super::evaluate::word(value))
+    }
+
     /// The operand's value, if it is a constant.
     pub fn value_of(&self, operand: Operand) -> Option<&Value> {
         if let Operand::Constant(id) = operand { Some(&self.module.constants[id].value) } else { None }

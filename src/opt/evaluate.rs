@@ -55,7 +55,7 @@ pub fn truth(holds: bool) -> Value {
     if holds { Value::True } else { Value::Zero }
 }
 
-fn word(value: i64) -> Value {
+pub fn word(value: i64) -> Value {
     Value::from_int(IntRef { limbs: &[value as u64], signed: true })
 }
 

@@ -4,6 +4,7 @@
 
 use super::context::Context;
 use super::effects::Effects;
+use super::rewrite::{retarget, rewrite, temporary};
 use super::ssa::{Local, Locals};
 use crate::bytecode::*;
 use std::mem::{replace, take};
@@ -59,22 +60,12 @@ impl Inliner {
             return;
         }
         let mut caller = take(&mut module.functions[id]);
-        let (code, lines) = (take(&mut caller.code), take(&mut caller.source_lines));
-        let (mut moved_to, mut branches) = (Table::<Label, Label>::default(), Vec::new());
-        for (instruction, line) in code.into_iter().zip(lines) {
-            moved_to.push(Label::new(caller.code.len()));
-            match instruction {
-                Instruction::Call { results, callee, arguments } if self.is_inlined[callee] => {
-                    expand(&mut caller, &module.functions[callee], &results, &arguments);
-                }
-                branch if branch.target().is_some() => branches.push(caller.code.push(branch)),
-                other => drop(caller.code.push(other)),
+        rewrite(&mut caller, Vec::new(), |caller, instruction| match instruction {
+            Instruction::Call { results, callee, arguments } if self.is_inlined[callee] => {
+                expand(caller, &module.functions[callee], &results, &arguments)
             }
-            while caller.source_lines.len() < caller.code.len() {
-                caller.source_lines.push(line);
-            }
-        }
-        retarget(&mut caller, branches, &moved_to);
+            other => _ = caller.code.push(other),
+        });
         module.functions[id] = caller;
     }
 }
@@ -88,16 +79,9 @@ fn is_small(types: &Types, ty: TypeId) -> bool {
     }
 }
 
-fn retarget(function: &mut Function, branches: Vec<Label>, moved_to: &Table<Label, Label>) {
-    for branch in branches {
-        let target = function.code[branch].target_mut().expect("it is a branch");
-        *target = moved_to[*target];
-    }
-}
-
 /// Appends a copy of `callee` to the code of `caller`.
 fn expand(caller: &mut Function, callee: &Function, results: &[Reg], arguments: &[Operand]) {
-    let renamed = callee.registers.map(|it| caller.registers.push(Register { name: String::new(), ty: it.ty }));
+    let renamed = callee.registers.map(|it| temporary(caller, it.ty));
     for (&dst, &src) in renamed.values().zip(arguments) {
         caller.code.push(Instruction::Move { dst, src });
     }

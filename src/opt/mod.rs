@@ -10,33 +10,49 @@ mod context;
 mod effects;
 mod evaluate;
 mod flow;
+mod globals;
 mod inline;
 mod jumps;
 mod listing;
 mod lists;
 mod names;
 mod pass;
+mod rewrite;
+mod scalars;
 mod ssa;
 
 use crate::bytecode::Module;
 use context::Context;
+use globals::Globals;
 use inline::Inliner;
 use names::Namer;
+
+/// Unrolling can give an array constant indices, and splitting that can then bring more to do.
+const MAX_ROUNDS: usize = 2;
 
 /// Optimises every function that has code, and appends its final SSA form to `listing`. No id changes its meaning.
 pub fn optimise(module: &mut Module, mut listing: Option<&mut String>) {
     let (namer, mut inliner) = (Namer::new(module), Inliner::new(module));
+    let mut globals = Globals::new(module);
     let order = inline::callees_first(module);
     let mut context = Context::new(module);
     let mut texts = context.module.functions.map(|_| String::new());
     for id in order {
         inliner.expand_calls(context.module, id);
-        let mut ssa = build::build(&mut context, id);
-        pass::run_all(&mut ssa, &mut context);
-        if listing.is_some() {
-            texts[id] = listing::text(&ssa, context.module);
+        globals.hold(context.module, id);
+        scalars::split_aggregates(&mut context, id);
+        for round in 1..=MAX_ROUNDS {
+            let mut ssa = build::build(&mut context, id);
+            let has_unrolled = pass::run_all(&mut ssa, &mut context);
+            if listing.is_some() {
+                texts[id] = listing::text(&ssa, context.module);
+            }
+            allocate::allocate(ssa, context.module);
+            if round == MAX_ROUNDS || !has_unrolled || !scalars::split_aggregates(&mut context, id) {
+                break;
+            }
         }
-        allocate::allocate(ssa, context.module);
+        globals.note_finished(context.module, id);
         namer.name_registers(&mut context.module.functions[id]);
         inliner.consider(&context, id);
     }

@@ -11,6 +11,7 @@
 mod common;
 mod docs;
 mod limits;
+mod shapes;
 
 use apvm::{Capture, Compiler, Console, Diagnostic, Engine, LoadError, Options, Program, Stop};
 use std::path::{Path, PathBuf};

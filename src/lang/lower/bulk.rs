@@ -1,7 +1,7 @@
 //! Copies from memory to memory, for values that are too large to pass through a register.
 
 use super::body::Body;
-use super::place::{Destination, MAX_SCALARS_IN_FRAME, Pinning, Storage, part_of, target_of, whole};
+use super::place::{Destination, MAX_SCALARS_IN_FRAME, Pinning, Storage, part_of, target_of};
 use crate::bytecode::{self, Instruction, Operand, Place, Reg, Root, Step, TypeId};
 use crate::lang::tree::{Expr, Kind};
 use crate::lang::types::{Ty, Type};
@@ -82,7 +82,7 @@ impl<'a> Body<'_, '_, 'a> {
     pub fn fill_from_data(&mut self, to: &Place, is_slice: bool, element: Ty, parts: &[Expr]) {
         let (element, length) = (self.erase(element), parts.len() as u64);
         let ty = self.lowering.erasure.intern(bytecode::Type::Array { element, length });
-        let data = whole(Root::Global(self.lowering.add_global("literal.data", ty, parts)));
+        let data = Place::whole(Root::Global(self.lowering.add_global("literal.data", ty, parts)));
         if let (Root::Register(slice), true) = (to.root, is_slice) {
             let from = self.slice_of(data, element, length);
             self.copy_elements(slice, from);

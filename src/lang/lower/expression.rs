@@ -4,7 +4,7 @@
 //! leaves that open, and its compiler does the same, so `sum += f()` and `return x, f()` see what `f` has written.
 
 use super::body::{self, Body};
-use super::place::{Destination, Pinning, Storage, part_of, target_of, whole};
+use super::place::{Destination, Pinning, Storage, part_of, target_of};
 use crate::bytecode::*;
 use crate::lang::constant::Constant;
 use crate::lang::tree::{Expr, Kind};
@@ -177,7 +177,7 @@ impl<'a> Body<'_, '_, 'a> {
     fn withdraw_offer(&mut self, callee_may_recover: bool) {
         if let Some(offered) = self.lowering.offered_panic.filter(|_| callee_may_recover && !self.is_glue()) {
             let nil = self.lowering.zero(self.lowering.module.globals[offered].ty);
-            self.emit(Instruction::Store { place: whole(Root::Global(offered)), src: Operand::Constant(nil) });
+            self.emit(Instruction::Store { place: Place::whole(Root::Global(offered)), src: Operand::Constant(nil) });
         }
     }
 
@@ -229,7 +229,7 @@ impl<'a> Body<'_, '_, 'a> {
             _ => Kind::Zero.at(value.ty, value.span),
         };
         self.compute(&start, &[dst]);
-        self.fill(&whole(Root::Register(dst)), value);
+        self.fill(&Place::whole(Root::Register(dst)), value);
     }
 
     /// Stores the parts of an aggregate in a place that is zero.

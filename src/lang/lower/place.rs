@@ -45,12 +45,8 @@ impl Destination {
     }
 }
 
-pub fn whole(root: Root) -> Place {
-    Place { root, steps: [].into(), dereference: false }
-}
-
 pub fn target_of(pointer: Reg) -> Place {
-    Place { dereference: true, ..whole(Root::Register(pointer)) }
+    Place { dereference: true, ..Place::whole(Root::Register(pointer)) }
 }
 
 /// A part of a struct, an array or a slice. A step goes through a pointer to either of the first two by itself.
@@ -173,7 +169,7 @@ impl<'a> Body<'_, '_, 'a> {
 
     fn in_register(&mut self, value: &Expr<'a>, pinning: Pinning) -> Place {
         let operand = self.pinned_value(value, pinning);
-        whole(Root::Register(operand.register().unwrap_or_else(|| self.copy(operand))))
+        Place::whole(Root::Register(operand.register().unwrap_or_else(|| self.copy(operand))))
     }
 
     pub fn destination(&mut self, target: &Expr<'a>, pinning: Pinning) -> Destination {
@@ -190,10 +186,10 @@ impl<'a> Body<'_, '_, 'a> {
     pub fn place(&mut self, value: &Expr<'a>, pinning: Pinning) -> Place {
         match &value.kind {
             &Kind::Variable(id) => match self.lowering.storage[id] {
-                Storage::Register(reg) => whole(Root::Register(reg)),
+                Storage::Register(reg) => Place::whole(Root::Register(reg)),
                 Storage::Cell(cell) => target_of(cell),
             },
-            &Kind::Global(global) => whole(Root::Global(global)),
+            &Kind::Global(global) => Place::whole(Root::Global(global)),
             Kind::Field(inner, index) => part_of(&self.place(inner, pinning), Step::Field(*index)),
             Kind::Element(inner, index) => {
                 let is_array = matches!(self.lowering.erasure.shape(inner.ty), Type::Array(..));
@@ -217,7 +213,7 @@ impl<'a> Body<'_, '_, 'a> {
         }
         let ty = self.erase(value.ty);
         self.at(value.span);
-        whole(Root::Register(self.load(place, ty)))
+        Place::whole(Root::Register(self.load(place, ty)))
     }
 
     pub fn load(&mut self, place: Place, ty: TypeId) -> Reg {

@@ -5,10 +5,13 @@ pub mod cells;
 pub mod copies;
 pub mod dead;
 pub mod fold;
+pub mod forward;
 pub mod fuse;
 pub mod number;
 pub mod parameters;
 pub mod places;
+pub mod select;
+pub mod unroll;
 
 use super::context::Context;
 use super::ssa::Ssa;
@@ -16,8 +19,27 @@ use super::ssa::Ssa;
 /// A folded branch can make more constants. Going on until none does could take a round for each branch.
 const MAX_ROUNDS: usize = 4;
 
-pub fn run_all(ssa: &mut Ssa, context: &mut Context) {
+/// Says whether it unrolled a loop.
+pub fn run_all(ssa: &mut Ssa, context: &mut Context) -> bool {
     cells::forward_copies(ssa, context);
+    simplify(ssa, context);
+    // Selecting can leave a loop with one block, and unrolling that can do the same for the loop around it.
+    let mut has_unrolled = false;
+    for _ in 0..MAX_ROUNDS {
+        let unrolls = unroll::unroll_loops(ssa, context);
+        if !(select::convert_branches(ssa, context) | unrolls) {
+            break;
+        }
+        has_unrolled |= unrolls;
+        simplify(ssa, context);
+    }
+    places::join_places(ssa, context);
+    forward::forward_memory(ssa, context);
+    number::number_values(ssa, context);
+    has_unrolled
+}
+
+fn simplify(ssa: &mut Ssa, context: &mut Context) {
     for round in 1..=MAX_ROUNDS {
         parameters::remove_redundant(ssa);
         fold::fold_constants(ssa, context);
@@ -27,6 +49,4 @@ pub fn run_all(ssa: &mut Ssa, context: &mut Context) {
         }
     }
     fuse::fuse_branches(ssa, context);
-    places::join_places(ssa, context);
-    number::number_values(ssa, context);
 }
