@@ -6,9 +6,11 @@ mod stats;
 use apvm::{Compiler, Console, Dump, Engine, LoadError, Options, Program, Stage, Stop};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 /// The compiler makes and frees many small objects, and spends a third of its time in the system's allocator.
 #[global_allocator]
@@ -42,6 +44,9 @@ enum Command {
         /// List each compilation on stderr
         #[arg(long, value_enum)]
         dump: Option<DumpName>,
+        /// Name compiled functions for Linux's perf, in /tmp/perf-PID.map
+        #[arg(long)]
+        perf_map: bool,
     },
     /// Compile a program, and save it as a binary module
     Build {
@@ -154,7 +159,7 @@ fn main() -> ExitCode {
 
 fn execute(command: Command) -> Outcome {
     match command {
-        Command::Run { invocation, engine, stats, dump } => {
+        Command::Run { invocation, engine, stats, dump, perf_map } => {
             let engine = match engine {
                 EngineName::Auto => Engine::Auto,
                 EngineName::Interp => Engine::Interpreter,
@@ -170,7 +175,12 @@ fn execute(command: Command) -> Outcome {
             {
                 report(format_args!("apvm: no JIT ({reason}); interpreting"));
             }
-            let run = invocation.run(&program, Options { engine, dump, ..Options::default() }, Console::standard())?;
+            let perf_map = perf_map.then(create_perf_map).transpose()?;
+            let run = invocation.run(
+                &program,
+                Options { engine, dump, perf_map, ..Options::default() },
+                Console::standard(),
+            )?;
             let status = exit_status(&run.outcome);
             if stats {
                 report(stats::table(&run));
@@ -227,6 +237,13 @@ fn exit_status(outcome: &Result<(), Stop>) -> Outcome {
     }
 }
 
+/// The name is the one that perf looks for. Making the file anew follows no link that someone else has left there.
+fn create_perf_map() -> Result<Arc<File>, String> {
+    let path = format!("/tmp/perf-{}.map", std::process::id());
+    let _ = std::fs::remove_file(&path);
+    File::create_new(&path).map(Arc::new).map_err(|error| format!("cannot write {path}: {error}"))
+}
+
 fn build(input: &Input, output: &Path) -> Outcome {
     // Freeing a large program piece by piece would only delay the exit.
     let bytes = std::mem::ManuallyDrop::new(input.load()?).to_bytes();
@@ -253,8 +270,7 @@ fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return std::fs::write(path, bytes);
     }
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let mut file =
-        tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| std::fs::File::create_new(path))?;
+    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
     if let Ok(old) = path.metadata() {
         file.as_file().set_permissions(old.permissions())?;
     }

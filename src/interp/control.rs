@@ -233,7 +233,7 @@ fn calls_ran_out(callee: Pinned<Callee>, frame: Frame, task: &mut Task, interpre
 }
 
 fn plan_call(interpreter: &Interpreter, callee: &Callee, task: &mut Task, frame: Frame) -> Ip {
-    let plan = task.tiers.clone().plan_call(task, callee.id, callee.calls.total());
+    let plan = task.tiers.clone().plan_call(task, frame, callee.id, callee.calls.total());
     let entry = Position { function: callee.id, label: Label(0) };
     follow(plan, &callee.calls, entry, task, frame, || interpreter.load(callee))
 }
@@ -241,7 +241,7 @@ fn plan_call(interpreter: &Interpreter, callee: &Callee, task: &mut Task, frame:
 #[cold]
 #[inline(never)]
 fn loop_ran_out(header: Ip, frame: Frame, task: &mut Task, this_loop: Pinned<Loop>) -> Ip {
-    let plan = task.tiers.clone().plan_loop(task, this_loop.header, this_loop.back_edges.total());
+    let plan = task.tiers.clone().plan_loop(task, frame, this_loop.header, this_loop.back_edges.total());
     follow(plan, &this_loop.back_edges, this_loop.header, task, frame, || header)
 }
 

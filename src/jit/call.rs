@@ -5,7 +5,7 @@ use super::registers::Memory;
 use super::translate::Translator;
 use super::{Callee, native};
 use crate::bytecode::{FunctionId, Operand, Reg};
-use crate::runtime::{Address, FaultKind, FrameLayout, Slot, Status, Task};
+use crate::runtime::{Address, FaultKind, FrameLayout, INLINED_STACK_BYTES, Slot, Status, Task};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, BlockArg, Inst, InstBuilder, Value, types};
 use std::mem::offset_of;
@@ -30,7 +30,7 @@ impl Translator<'_> {
     pub fn receive_parameters(&mut self, passed: &[Value]) {
         let classes = self.convention.parameters.clone();
         for ((reg, _), parts) in self.site.function().parameters().zip(split(passed, &classes)) {
-            if parts.is_empty() { self.reload(reg) } else { self.write(reg, parts) }
+            if parts.is_empty() { self.reload(reg) } else { self.receive(reg, parts) }
         }
     }
 
@@ -60,7 +60,7 @@ impl Translator<'_> {
         parts: impl Iterator<Item = &'v [Value]>,
     ) {
         for ((&reg, slot), parts) in results.iter().zip(slots).zip(parts) {
-            if parts.is_empty() { self.take(reg, slot) } else { self.write(reg, parts) }
+            if parts.is_empty() { self.take(reg, slot) } else { self.receive(reg, parts) }
         }
     }
 
@@ -202,20 +202,22 @@ impl Translator<'_> {
         self.receive_results(results, result_slots(), split(&returned, &convention.results));
     }
 
-    pub fn overflows_stack(&mut self, frame: Value, extent_bytes: Value) -> Value {
-        let end = self.ins().iadd(frame, extent_bytes);
-        let limit = self.task_constant(offset_of!(Task, stack_end));
-        self.ins().icmp(IntCC::UnsignedGreaterThan, end, limit)
-    }
-
     /// Leaves for `slow` unless both the task's stack and the machine's have room for the callee.
     fn check_stacks(&mut self, frame: Value, extent_bytes: Value, slow: Block) {
-        let overflows = self.overflows_stack(frame, extent_bytes);
+        let (needed, limit) =
+            (self.plus(extent_bytes, INLINED_STACK_BYTES.into()), self.task_limit(offset_of!(Task, stack_end)));
+        let end = self.ins().iadd(frame, needed);
+        let overflows = self.ins().icmp(IntCC::UnsignedGreaterThan, end, limit);
         self.divert_if(overflows, slow);
         let (pointer, limit) =
-            (self.ins().get_stack_pointer(types::I64), self.task_constant(offset_of!(Task, native_stack_limit)));
+            (self.ins().get_stack_pointer(types::I64), self.task_limit(offset_of!(Task, native_stack_limit)));
         let is_short = self.ins().icmp(IntCC::UnsignedLessThan, pointer, limit);
         self.divert_if(is_short, slow);
+    }
+
+    /// Loaded afresh, since a register that held it would have to be saved across every call.
+    fn task_limit(&mut self, offset: usize) -> Value {
+        self.load_at(self.task_field(offset), types::I64)
     }
 
     fn callee_number(&mut self, target: Target) -> Value {

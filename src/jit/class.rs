@@ -1,7 +1,7 @@
 //! Making function values, and the work on an `any`.
 
 use super::registers::Memory;
-use super::translate::Translator;
+use super::translate::{Inline, Translator};
 use crate::bytecode::{ClassId, FunctionId, Operand, Reg};
 use crate::runtime::MethodTable;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -13,18 +13,19 @@ impl Translator<'_> {
         self.write(dst, &words);
     }
 
-    pub fn wrap_in_any(&mut self, dst: Reg, class: ClassId, src: Operand) {
+    pub fn wrap_in_any(&mut self, dst: Reg, class: ClassId, src: Operand) -> Inline {
         let address = if self.site.ty(src).is_pointer() {
             self.read_word(src)
         } else if let Some(address) = self.site.lasting_box(class, src) {
             self.word(address.to_word())
         } else {
-            let base = self.allocate(self.site.type_id(src));
+            let base = self.allocate(self.site.type_id(src))?;
             self.store_to(Memory { base, offset: 0 }, src);
             base
         };
         let class = self.word(class.to_word());
         self.write(dst, &[address, class]);
+        Ok(())
     }
 
     pub fn is(&mut self, dst: Reg, class: ClassId, src: Operand) {

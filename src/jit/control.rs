@@ -104,7 +104,7 @@ impl Translator<'_> {
 
     pub fn write_position(&mut self) {
         let position = self.word(self.site.position.to_word());
-        self.store_at(self.in_frame(Slot::POSITION), position);
+        self.set(Slot::POSITION, &[position]);
     }
 
     pub fn poll_if_backward(&mut self, target: Label) {

@@ -5,6 +5,7 @@
 use crate::runtime::{Address, Packing};
 use std::num::Wrapping;
 use std::ops::{Add, Mul};
+use std::slice::from_raw_parts;
 
 /// Two addresses and a count of the elements at each.
 type Kernel = unsafe extern "C" fn(Address, Address, usize) -> i64;
@@ -45,6 +46,18 @@ where
     }
 }
 
+#[inline(always)]
+fn sum_of<Element: Copy, Sum: Lane + From<Element> + From<u8>, const MULTIPLIES: bool>(
+    a: &[Element],
+    b: &[Element],
+) -> Sum {
+    let mut sum = Sum::default();
+    for index in 0..a.len().min(b.len()) {
+        sum = sum.multiply_add(a[index].into(), if MULTIPLIES { b[index].into() } else { 1.into() });
+    }
+    sum
+}
+
 fn choose<Element: Copy, Sum: Lane + From<Element> + From<u8>>(multiplies: bool) -> Kernel {
     if multiplies { for_this_processor::<Element, Sum, true>() } else { for_this_processor::<Element, Sum, false>() }
 }
@@ -62,12 +75,8 @@ fn for_this_processor<Element: Copy, Sum: Lane + From<Element> + From<u8>, const
                 count: usize,
             ) -> i64 {
                 // SAFETY: the caller's promise.
-                let [a, b] = [a, b].map(|start| unsafe { std::slice::from_raw_parts(start.as_ptr::<Element>(), count) });
-                let mut sum = Sum::default();
-                for (&a, &b) in a.iter().zip(b) {
-                    sum = sum.multiply_add(a.into(), if MULTIPLIES { b.into() } else { 1.into() });
-                }
-                sum.into()
+                let (a, b) = unsafe { (from_raw_parts(a.as_ptr(), count), from_raw_parts(b.as_ptr(), count)) };
+                sum_of::<Element, Sum, MULTIPLIES>(a, b).into()
             }
             sum::<Element, Sum, MULTIPLIES>
         }};

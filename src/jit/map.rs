@@ -46,7 +46,7 @@ impl Translator<'_> {
         let find = match KeyKind::of(self.site, key) {
             KeyKind::Word => native::find_word as *const (),
             KeyKind::String => native::find_string as *const (),
-            KeyKind::Other(..) => return Err(NotInline),
+            KeyKind::Bytes(_) | KeyKind::Other(..) => return Err(NotInline),
         };
         let mut arguments = vec![self.read_word(map), self.word(EntryLayout::new(self.site, map).size_bytes().into())];
         arguments.extend(self.read(key));

@@ -12,6 +12,7 @@ mod convention;
 mod conversion;
 mod divide;
 mod equality;
+mod first_trip;
 mod float;
 mod inlining;
 mod integer;
@@ -20,6 +21,8 @@ mod limbs;
 mod map;
 mod narrow;
 mod native;
+mod noting;
+mod pass;
 mod peeling;
 mod place;
 mod reduction;
@@ -67,6 +70,7 @@ struct Environment {
     routines: Vec<Rc<Routine>>,
     /// Every value of each format of up to 8 bits.
     decoding_tables: FxHashMap<FloatFormat, Box<[f64]>>,
+    linear_tables: pass::Tables,
     /// With a flag, code is interruptible: it polls on entry and on back edges.
     interrupt: Option<Arc<AtomicBool>>,
 }
@@ -82,8 +86,8 @@ struct Callee {
 impl Jit {
     pub fn new(image: Arc<Image>, interrupt: Option<Arc<AtomicBool>>, dump: Option<Dump>) -> Self {
         let callees = image.functions.map(|it| Callee { body: Cell::new(0), extent_bytes: it.extent_bytes.into() });
-        let environment =
-            Environment { image, callees, routines: Vec::new(), decoding_tables: FxHashMap::default(), interrupt };
+        let (routines, decoding_tables, linear_tables) = Default::default();
+        let environment = Environment { image, callees, routines, decoding_tables, linear_tables, interrupt };
         Self { environment, dump, isa: None, context: Context::new(), code: Vec::new() }
     }
 
@@ -104,12 +108,12 @@ impl Jit {
         let entry = memory
             .finalize(entry)
             .map_err(|error| CompileError::Unavailable(format!("no executable memory: {error}")))?;
+        let start = memory.module().get_finalized_function(body).expose_provenance();
         if header.is_none() {
-            let body = memory.module().get_finalized_function(body);
-            self.environment.callees[function].body.set(body.expose_provenance());
+            self.environment.callees[function].body.set(start);
         }
         self.code.push(memory);
-        Ok(Compiled { entry, code_bytes, inlined, listing })
+        Ok(Compiled { entry, code: start..start + code_bytes, inlined, listing })
     }
 
     fn define(
@@ -120,8 +124,10 @@ impl Jit {
     ) -> Result<(FuncId, Vec<FunctionId>), CompileError> {
         self.context = Context::new();
         self.context.set_disasm(self.dump == Some(Dump::Asm));
-        let (id, inlined) =
+        let (id, inlined, notes) =
             Translator::translate(&mut self.environment, module, &mut self.context.func, function, entry)?;
+        pass::optimise(&mut self.context, notes, &mut self.environment.linear_tables, module.isa())
+            .map_err(|error| failed(error.into()))?;
         module.define_function(id, &mut self.context).map_err(failed)?;
         let frame = self.context.compiled_code().and_then(|code| code.buffer.frame_layout());
         if frame.is_some_and(|frame| frame.frame_to_fp_offset > MAX_NATIVE_FRAME_BYTES) {

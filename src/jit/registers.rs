@@ -5,9 +5,10 @@
 //! operations pays for the default NaN and for encoding only at its end.
 
 use super::convention::Class;
+use super::pass::Access;
 use super::translate::Translator;
 use super::{narrow, native};
-use crate::bytecode::{Operand, Reg};
+use crate::bytecode::{Operand, Reg, Type};
 use crate::num::NumberType;
 use crate::runtime::{Address, Slot};
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
@@ -15,6 +16,7 @@ use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData, Value, types};
 
 /// Longer copies and fills are calls.
 const MAX_INLINE_BYTES: u32 = 128;
+const MAX_FIELDS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Memory {
@@ -146,7 +148,7 @@ impl Translator<'_> {
         let (slot, words) = (self.site.slot(reg), self.site.words(reg));
         if words * 8 <= MAX_INLINE_BYTES {
             let zero = self.word(0);
-            return self.set(slot, &vec![zero; words as usize]);
+            return self.store_parts(self.in_frame(slot), &vec![zero; words as usize]);
         }
         let arguments = [self.address_of(self.in_frame(slot)), self.word(u64::from(words) * 8)];
         self.call_host(native::zero as *const (), &arguments, &[]);
@@ -169,7 +171,7 @@ impl Translator<'_> {
     /// Gives the register the value in its slot.
     pub fn reload(&mut self, reg: Reg) {
         let parts = self.get(self.site.slot(reg), self.class(reg));
-        self.write(reg, &parts);
+        self.receive(reg, &parts);
     }
 
     /// Copies an operand of any class to a slot.
@@ -181,7 +183,7 @@ impl Translator<'_> {
     pub fn put_at(&mut self, to: Memory, src: Operand) {
         if self.class(src) == Class::Memory {
             let from = self.memory_of(src);
-            return self.copy(to, from, self.site.words(src) * 8);
+            return self.copy_value(to, from, src, self.site.words(src) * 8);
         }
         let parts = self.read(src);
         self.store_parts(to, &parts);
@@ -190,18 +192,24 @@ impl Translator<'_> {
     /// Copies a slot to a register of any class.
     pub fn take(&mut self, dst: Reg, slot: Slot) {
         if self.class(dst) == Class::Memory {
-            return self.copy(self.in_frame(self.site.slot(dst)), self.in_frame(slot), self.site.words(dst) * 8);
+            return self.copy_value(
+                self.in_frame(self.site.slot(dst)),
+                self.in_frame(slot),
+                dst.into(),
+                self.site.words(dst) * 8,
+            );
         }
         let parts = self.get(slot, self.class(dst));
-        self.write(dst, &parts);
+        self.receive(dst, &parts);
     }
 
     pub fn get(&mut self, slot: Slot, class: Class) -> Vec<Value> {
         self.load_parts(self.in_frame(slot), class)
     }
 
+    /// The slot must not hold an array or a struct.
     pub fn set(&mut self, slot: Slot, parts: &[Value]) {
-        self.store_parts(self.in_frame(slot), parts);
+        self.noting(Some(Access::Private), |this| this.store_parts(this.in_frame(slot), parts));
     }
 
     fn store_parts(&mut self, memory: Memory, parts: &[Value]) {
@@ -240,7 +248,23 @@ impl Translator<'_> {
     }
 
     pub fn store_at(&mut self, memory: Memory, value: Value) {
-        self.ins().store(ACCESS, value, memory.base, memory.offset);
+        let access = (memory.base == self.task).then_some(Access::Private);
+        self.noting(access, |this| this.ins().store(ACCESS, value, memory.base, memory.offset));
+    }
+
+    /// Copies a value like `operand`. A small struct goes by its fields: a processor stalls on a load that spans two
+    /// recent stores.
+    pub fn copy_value(&mut self, to: Memory, from: Memory, operand: Operand, bytes: u32) {
+        let module = self.site.module();
+        let field =
+            |(ty, offset)| pieces(module.layout(ty).size_bytes).map(move |(within, piece)| (offset + within, piece));
+        let is_small_struct = bytes <= MAX_INLINE_BYTES && matches!(self.site.ty(operand), Type::Struct { .. });
+        let fields = is_small_struct
+            .then(|| module.scalars(self.site.type_id(operand)).take(MAX_FIELDS + 1).collect::<Vec<_>>());
+        match fields.filter(|fields| fields.len() <= MAX_FIELDS) {
+            Some(fields) => self.copy_pieces(to, from, fields.into_iter().flat_map(field)),
+            None => self.copy(to, from, bytes),
+        }
     }
 
     /// The two ranges may overlap.
@@ -250,7 +274,11 @@ impl Translator<'_> {
             self.call_host(native::copy as *const (), &arguments, &[]);
             return;
         }
-        let loaded: Vec<_> = pieces(bytes).map(|(offset, ty)| (offset, self.load_at(from.plus(offset), ty))).collect();
+        self.copy_pieces(to, from, pieces(bytes));
+    }
+
+    fn copy_pieces(&mut self, to: Memory, from: Memory, pieces: impl Iterator<Item = (u32, ir::Type)>) {
+        let loaded: Vec<_> = pieces.map(|(offset, ty)| (offset, self.load_at(from.plus(offset), ty))).collect();
         for (offset, piece) in loaded {
             self.store_at(to.plus(offset), piece);
         }

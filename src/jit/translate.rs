@@ -1,10 +1,12 @@
 //! Walks a function's bytecode and builds its Cranelift IR.
 
 use super::convention::Convention;
+use super::first_trip::FirstTrips;
+use super::inlining::Inlined;
+use super::pass::{Access, Notes};
 use super::peeling::{Peeling, Version};
-use super::place::Bound;
 use super::{Environment, MAX_IR_INSTRUCTIONS, failed, too_large};
-use crate::bytecode::{Function, FunctionId, Instruction, Label, MeasureOp, Operand, Reg, Table, TernaryOp, Truth};
+use crate::bytecode::{FunctionId, Instruction, Label, MeasureOp, Operand, Reg, Table, TernaryOp, Truth};
 use crate::num::NumberType;
 use crate::runtime::{Address, CompileError, Routine, Site, Slot, Status};
 use cranelift_codegen::ir::{self, AbiParam, Block, FuncRef, InstBuilder, Signature, Value, types};
@@ -39,14 +41,13 @@ pub struct Translator<'a> {
     pub variables: Table<Reg, Vec<Variable>>,
     /// Returns the status of a fault that is already recorded.
     pub faulted: Block,
-    /// Pairs of values of which the first is known to be below the second, as words, in the code since the last label.
-    pub proven_below: FxHashSet<(Bound, Bound)>,
+    pub notes: Notes,
     /// Where the current instruction goes to start again in its routine, once something may go there.
     pub fallback: Option<Block>,
     pub walk: Walk,
-    /// The functions that have been inlined, and where each of those that are open returns to.
+    /// The functions that have been inlined, and the calls of those that are under way.
     pub inlined: Vec<FunctionId>,
-    pub inlined_returns: Vec<Block>,
+    pub open_calls: Vec<Inlined>,
     host_call_conv: CallConv,
 }
 
@@ -54,15 +55,33 @@ pub struct Translator<'a> {
 pub struct Walk {
     pub in_loops: Table<Label, bool>,
     peeling: Peeling,
+    first_trips: FirstTrips,
+    /// Where the block that is being translated starts, once there is one.
+    current: Option<Start>,
+    blocks: BTreeMap<Start, Block>,
+    untranslated: BTreeMap<Start, Block>,
+}
+
+/// A label in one of the copies of the code.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Start {
     version: Version,
-    blocks: BTreeMap<(Version, Label), Block>,
-    untranslated: BTreeMap<(Version, Label), Block>,
+    label: Label,
+    /// The header of the loop whose first trip this is.
+    first_trip: Option<Label>,
 }
 
 impl Walk {
-    pub fn new(function: &Function) -> Self {
-        let (peeling, version, blocks, untranslated) = Default::default();
-        Self { in_loops: function.in_loops(), peeling, version, blocks, untranslated }
+    pub fn new(site: Site) -> Self {
+        let (peeling, current, blocks, untranslated) = Default::default();
+        Self {
+            in_loops: site.function().in_loops(),
+            peeling,
+            first_trips: FirstTrips::of(site),
+            current,
+            blocks,
+            untranslated,
+        }
     }
 }
 
@@ -79,7 +98,7 @@ impl<'a> Translator<'a> {
 
         function: FunctionId,
         entry: Entry,
-    ) -> Result<(FuncId, Vec<FunctionId>), CompileError> {
+    ) -> Result<(FuncId, Vec<FunctionId>, Notes), CompileError> {
         let (image, host_call_conv) = (environment.image.clone(), module.isa().default_call_conv());
         let site = Site::entry(&image, function);
         let convention = match entry {
@@ -111,12 +130,12 @@ impl<'a> Translator<'a> {
             frame: parameters[1],
             variables: Table::default(),
             faulted,
-            proven_below: FxHashSet::default(),
+            notes: Notes::default(),
             fallback: None,
             host_call_conv,
-            walk: Walk::new(site.function()),
+            walk: Walk::new(site),
             inlined: Vec::new(),
-            inlined_returns: Vec::new(),
+            open_calls: Vec::new(),
         };
         match entry {
             Entry::Call => translator.enter_by_call(&parameters[2..]),
@@ -130,7 +149,7 @@ impl<'a> Translator<'a> {
         translator.finish_faulted_block();
         translator.builder.seal_all_blocks();
         translator.builder.finalize(module.target_config());
-        Ok((id, translator.inlined))
+        Ok((id, translator.inlined, translator.notes))
     }
 
     fn enter_by_call(&mut self, passed: &[Value]) {
@@ -160,7 +179,12 @@ impl<'a> Translator<'a> {
 
     /// The block for a label, which will be translated later if it is new.
     pub fn block_at(&mut self, label: Label) -> Block {
-        let key = (self.walk.peeling.version_at(self.walk.version, label), label);
+        let (Walk { peeling, first_trips, current, .. }, from) = (&self.walk, self.site.position.label);
+        let key = Start {
+            version: peeling.version_at(current.map(|it| it.version).unwrap_or_default(), label),
+            label,
+            first_trip: first_trips.after(current.and_then(|it| it.first_trip), current.map(|_| from), label),
+        };
         *self
             .walk
             .blocks
@@ -176,10 +200,9 @@ impl<'a> Translator<'a> {
     pub fn translate_blocks(&mut self) {
         let code = &self.site.function().code;
         let targets: FxHashSet<_> = code.values().filter_map(Instruction::target).collect();
-        while let Some(((version, start), block)) = self.walk.untranslated.pop_first() {
+        while let Some((key @ Start { label: start, .. }, block)) = self.walk.untranslated.pop_first() {
             self.builder.switch_to_block(block);
-            self.walk.version = version;
-            self.proven_below.clear();
+            self.walk.current = Some(key);
             for label in (start.0..).map(Label) {
                 if label != start && targets.contains(&label) {
                     self.jump(label);
@@ -190,7 +213,7 @@ impl<'a> Translator<'a> {
                     self.try_reduction();
                 }
                 self.instruction();
-                if self.is_too_large() && self.inlined_returns.is_empty() {
+                if self.is_too_large() && self.open_calls.is_empty() {
                     return;
                 }
                 if !code[label].falls_through() {
@@ -304,14 +327,14 @@ impl<'a> Translator<'a> {
             I::Call { ref results, callee, ref arguments } => self.call(results, callee, arguments),
             I::Invoke { ref results, function, ref arguments } => self.invoke(results, function, arguments),
             I::Try { panicked, function } => self.try_invoke(panicked, function),
-            I::Return { ref values } => match self.inlined_returns.last() {
-                Some(&done) => self.return_inlined(values, done),
+            I::Return { ref values } => match self.open_calls.last() {
+                Some(call) => self.return_inlined(values, call.done),
                 None => self.return_values(values),
             },
             I::Panic { .. } | I::Exit { .. } => self.failing_routine(),
 
             I::Closure { dst, callee, environment } => self.closure(dst, callee, environment),
-            I::Wrap { dst, class, src } => self.wrap_in_any(dst, class, src),
+            I::Wrap { dst, class, src } => self.wrap_in_any(dst, class, src)?,
             I::Is { dst, class, src } => self.is(dst, class, src),
             I::Unbox { dst, class, src } => self.unbox(dst, class, src),
             I::Method { dst, src, name } => self.method(dst, src, name),
@@ -328,7 +351,7 @@ impl<'a> Translator<'a> {
                 self.write(dst, &[measure]);
             }
             I::New { dst } => {
-                let object = self.allocate(site.ty(dst).element().expect("it is a pointer"));
+                let object = self.allocate(site.ty(dst).element().expect("it is a pointer"))?;
                 self.write(dst, &[object]);
             }
             I::Append { dst, src, element } => self.append(dst, src, element),
@@ -363,7 +386,8 @@ impl<'a> Translator<'a> {
     }
 
     fn routine(&mut self) {
-        let status = self.call_routine();
+        let access = self.writes_only_registers().then_some(Access::Private);
+        let status = self.noting(access, Self::call_routine);
         self.propagate(status);
         self.site.instruction().for_each_def(|reg| self.reload(reg));
     }

@@ -105,7 +105,7 @@ impl<'a> Classifier<'a> {
             I::Shift { op: ShiftOp::Right, dst, count, .. } if self.ty(dst).as_int().is_some() => {
                 E::FAULTS.when(!self.is_natural(count))
             }
-            I::Shift { op: ShiftOp::Right, dst, .. } => self.fitting(dst, false),
+            I::Shift { op: ShiftOp::Right, dst, count, .. } => self.fitting(dst, self.is_natural(count)),
             I::Shift { .. } => E::PURE,
             I::Count { op, src, .. } => E::FAULTS.when(op == CountOp::Log2 && self.ty(src).as_int().is_none()),
             I::Extract { dst, src, low_bit } => self.bit_field(src, dst.into(), low_bit),

@@ -87,13 +87,13 @@ impl Globals {
 
     /// Those that a loop reads, unless a call in that loop would have them loaded again.
     fn worth_holding(&self, function: &Function) -> Vec<GlobalId> {
-        let (mut chosen, mut examined) = (Vec::new(), 0);
-        for (end, header) in
-            function.code.iter().filter_map(|(label, it)| Some((label, it.target().filter(|&it| it <= label)?)))
-        {
+        let (mut chosen, mut unexamined) = (Vec::new(), Vec::new());
+        for (label, instruction) in function.code.iter() {
+            unexamined.push(label);
+            let Some(header) = instruction.target().filter(|&it| it <= label) else { continue };
             // An inner loop ends first, and what is around it need not look at it again.
-            let body = (header.0.max(examined)..=end.0).map(|label| &function.code[Label(label)]);
-            examined = end.0;
+            let labels = unexamined.split_off(unexamined.partition_point(|&it| it < header));
+            let body = labels.iter().map(|&label| &function.code[label]);
             if body.clone().any(|instruction| self.may_write_by_call(instruction)) {
                 continue;
             }

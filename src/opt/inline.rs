@@ -10,6 +10,8 @@ use crate::bytecode::*;
 use std::mem::{replace, take};
 
 const MAX_INSTRUCTIONS: usize = 12;
+/// For a function that takes or returns an array or a struct, which can then stay in registers.
+const MAX_INSTRUCTIONS_WITH_AGGREGATES: usize = 64;
 /// In a struct or array that is inlined as a register. Larger ones would grow the caller's frame too much.
 const MAX_PARTS: u64 = 8;
 
@@ -40,7 +42,10 @@ impl Inliner {
     /// Decides whether later calls of a finished function are inlined.
     pub fn consider(&mut self, context: &Context, id: FunctionId) {
         let (types, function) = (&context.module.types, &context.module.functions[id]);
-        if function.code.len() > MAX_INSTRUCTIONS || !function.registers.values().all(|it| is_small(types, it.ty)) {
+        let mut passed = function.parameters().map(|(_, it)| it.ty).chain(function.results.iter().copied());
+        let most =
+            if passed.any(|ty| types[ty].is_aggregate()) { MAX_INSTRUCTIONS_WITH_AGGREGATES } else { MAX_INSTRUCTIONS };
+        if function.code.len() > most || !function.registers.values().all(|it| is_small(types, it.ty)) {
             return;
         }
         let is_glue = function.source_lines.values().all(|&line| line == 0);

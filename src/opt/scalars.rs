@@ -1,6 +1,6 @@
 //! Scalar replacement: a small array or struct becomes a register for each of its scalars, which SSA can then follow.
 //!
-//! An instruction that needs it whole still gets it, put together just before or taken apart just after. So splitting is
+//! It is loaded and stored a scalar at a time. An instruction that needs it whole still gets it, put together just before or taken apart just after. So splitting is
 //! always right, and is done where it saves more than that costs. It works on bytecode, before that goes into SSA.
 
 use super::context::Context;
@@ -33,6 +33,8 @@ enum Access {
         dst: Reg,
         src: Operand,
     },
+    /// It loads or stores one whole, at a place that does not start from another.
+    Transfer(Reg),
     Other,
 }
 
@@ -112,6 +114,13 @@ impl Splitter<'_, '_> {
         };
         match *instruction {
             Instruction::Move { dst, src } if self.scalars_of(dst).is_some() => Access::Copy { dst, src },
+            Instruction::Load { dst: whole, ref place }
+            | Instruction::Store { ref place, src: Operand::Register(whole) }
+                if self.scalars_of(whole).is_some()
+                    && !matches!(place.root, Root::Register(root) if self.scalars_of(root).is_some()) =>
+            {
+                Access::Transfer(whole)
+            }
             _ => instruction.place().and_then(part).unwrap_or(Access::Other),
         }
     }
@@ -121,7 +130,7 @@ impl Splitter<'_, '_> {
         let (mut read, mut written) = (Vec::new(), Vec::new());
         let mut instruction = std::borrow::Cow::Borrowed(instruction);
         match (access, instruction.place().map(|place| place.root)) {
-            (Access::Copy { .. }, _) => return (read, written),
+            (Access::Copy { .. } | Access::Transfer(_), _) => return (read, written),
             // Its other operands still count, and may even be the same aggregate.
             (Access::Part { .. }, _) => {
                 instruction.to_mut().place_mut().expect("it has a place").root = Root::Global(GlobalId(0))
@@ -145,8 +154,13 @@ impl Splitter<'_, '_> {
         function.parameters().for_each(|(reg, _)| gains[reg] -= size(reg));
         for (label, instruction) in function.code.iter() {
             let (weight, access) = (if in_loops[label] { LOOP_WEIGHT } else { 1 }, self.access(instruction));
-            if let Access::Part { whole, .. } = access {
-                gains[whole] += weight;
+            match access {
+                Access::Part { whole, .. } => gains[whole] += weight,
+                Access::Copy { dst, src } => {
+                    [dst].into_iter().chain(src.register()).for_each(|reg| gains[reg] += weight / 2)
+                }
+                Access::Transfer(whole) => gains[whole] -= weight * (size(whole) - 2) / 2,
+                Access::Other => {}
             }
             let (read, written) = self.wholes(instruction, &access);
             read.into_iter().chain(written).for_each(|reg| gains[reg] -= weight * size(reg));
@@ -207,6 +221,17 @@ impl Splitter<'_, '_> {
                         dst,
                         self.scalars_of(dst).unwrap_or_default().iter().map(|it| zeros[&it.ty]).collect(),
                     ));
+                }
+                // The first access makes all the checks, so the rest cannot fault halfway.
+                Access::Transfer(whole) if is_split(whole) => {
+                    let Place { root, steps, .. } = instruction.place().expect("it has a place");
+                    return emit(&mut pairs(whole, whole).map(|(reg, part)| {
+                        let place = Place { root: *root, steps: [&steps[..], &part.steps].concat().into(), ..part };
+                        match instruction {
+                            Instruction::Load { .. } => Instruction::Load { dst: reg, place },
+                            _ => Instruction::Store { place, src: reg.into() },
+                        }
+                    }));
                 }
                 Access::Part { whole, scalar, steps } if is_split(whole) => {
                     through(instruction, parts[whole][scalar], steps)

@@ -26,9 +26,11 @@ pub use console::{Capture, Console, Stream};
 pub use equality::{Leaf, Part, Piece};
 pub use fault::{Fault, FaultKind, Panic, Status, Stop};
 pub use frame::{Frame, FrameLayout, Location, Position, Slot};
+#[cfg(jit)]
+pub use heap::Run;
 pub use image::Image;
 pub use memory::{Address, Packing};
 pub use routine::Routine;
 pub use site::Site;
 pub use task::{Task, TaskOptions};
-pub use tiers::{CompileError, Compiled, Compiler, Dump, NativeEntry, Plan, Tiers};
+pub use tiers::{CompileError, Compiled, Compiler, Dump, INLINED_STACK_BYTES, NativeEntry, Plan, Tiers};

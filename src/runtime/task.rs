@@ -62,6 +62,9 @@ pub(super) struct Workspace {
 }
 
 impl Task {
+    #[cfg(jit)]
+    pub const RUNS_OFFSET: usize = std::mem::offset_of!(Self, heap.runs_address);
+
     /// `None` if there is no memory for the stack or the globals.
     pub fn new(image: Arc<Image>, tiers: Rc<dyn Tiers>, options: TaskOptions) -> Option<Self> {
         let stack = Region::new(options.stack_bytes)?;
@@ -216,11 +219,6 @@ impl Task {
             Some(address) => Ok(address),
             None => self.allocate_slowly(frame, element, count),
         }
-    }
-
-    /// For compiled code: one element of the type with this number, or 0 if that would take any work.
-    pub extern "C" fn allocate_one(&mut self, element: u64) -> u64 {
-        self.heap.allocate_quickly(TypeId(element as u32), 1).map_or(0, Address::to_word)
     }
 
     #[cold]

@@ -2,9 +2,14 @@
 
 use super::{Frame, Position, Status, Task};
 use crate::bytecode::{FunctionId, Label};
+use std::ops::Range;
 
 /// Machine code that takes its registers from the frame, runs to the function's end, and leaves its results there.
 pub type NativeEntry = extern "C" fn(&mut Task, Frame) -> Status;
+
+/// Machine code runs only with this much stack beyond its function's extent, so the calls that it has inlined need no
+/// check. Nearer the end of the stack, the interpreter finds the very call that overflows.
+pub const INLINED_STACK_BYTES: u32 = 4 << 10;
 
 /// What the interpreter should do with code whose counter has run out.
 pub enum Plan {
@@ -17,9 +22,9 @@ pub trait Tiers {
     /// Runs a function, in whichever tier, on a frame that holds its arguments and has passed the stack check.
     fn call(&self, task: &mut Task, function: FunctionId, frame: Frame) -> Status;
 
-    fn plan_call(&self, task: &mut Task, function: FunctionId, calls: u64) -> Plan;
+    fn plan_call(&self, task: &mut Task, frame: Frame, function: FunctionId, calls: u64) -> Plan;
 
-    fn plan_loop(&self, task: &mut Task, header: Position, back_edges: u64) -> Plan;
+    fn plan_loop(&self, task: &mut Task, frame: Frame, header: Position, back_edges: u64) -> Plan;
 }
 
 /// A source of machine code, which stays valid for as long as its compiler lives.
@@ -30,7 +35,8 @@ pub trait Compiler {
 
 pub struct Compiled {
     pub entry: NativeEntry,
-    pub code_bytes: usize,
+    /// Where the machine code is.
+    pub code: Range<usize>,
     /// The functions of which the code has a copy.
     pub inlined: Vec<FunctionId>,
     pub listing: Option<String>,

@@ -1,6 +1,7 @@
 //! How a program is to be run.
 
 use crate::runtime::Dump;
+use std::fs::File;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -25,6 +26,8 @@ pub struct Options {
     pub arguments: Vec<Vec<u8>>,
     /// What to list of each compilation.
     pub dump: Option<Dump>,
+    /// Where to name each piece of machine code, in the form that Linux's `perf` reads from `/tmp/perf-PID.map`.
+    pub perf_map: Option<Arc<File>>,
     /// Under [`Engine::Auto`], the call on which a function is compiled. A long function waits longer.
     pub hot_calls: u32,
     /// Under [`Engine::Auto`], the back edge on which a loop is compiled, likewise.
@@ -45,6 +48,7 @@ impl Default for Options {
             engine: Engine::Auto,
             arguments: Vec::new(),
             dump: None,
+            perf_map: None,
             // Compiling an instruction costs about as much as interpreting it some thousands of times.
             hot_calls: 2_000,
             hot_back_edges: 5_000,

@@ -83,7 +83,7 @@ impl Engine {
     /// Why this process cannot compile, if it cannot: the target, the build, or a system that refuses executable
     /// memory. Programs then run in the interpreter. The only sure way to know is to compile something.
     pub fn jit_unavailable() -> Option<String> {
-        let options = Options { engine: Self::Jit, stack_bytes: 1 << 10, ..Options::default() };
+        let options = Options { engine: Self::Jit, stack_bytes: 1 << 16, ..Options::default() };
         let program = Program::assemble("probe", "main {}").expect("the probe is well formed");
         program.run(&options, Console::new(io::sink(), io::sink())).ok()?.jit_unavailable
     }

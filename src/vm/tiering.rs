@@ -1,11 +1,13 @@
 //! When to compile. The interpreter asks each time one of its counters runs out.
 
 use super::{Engine, FunctionStats, Options, Tier};
-use crate::bytecode::{FunctionId, Label, Table};
+use crate::bytecode::{Function, FunctionId, Label, Table};
 use crate::interp::Interpreter;
 use crate::runtime::*;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
+use std::fs::File;
+use std::io::Write;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -25,7 +27,9 @@ pub struct Tiering {
 }
 
 struct Compilations {
+    image: Arc<Image>,
     compiler: Box<dyn Compiler>,
+    perf_map: Option<Arc<File>>,
     /// Set once it is clear that nothing will compile.
     unavailable: Option<String>,
     functions: Table<FunctionId, Record>,
@@ -34,6 +38,8 @@ struct Compilations {
 #[derive(Default)]
 struct Record {
     instructions: usize,
+    /// What its machine code needs.
+    stack_bytes: u32,
     /// By loop header, or `None` for the function's entry.
     entries: FxHashMap<Option<Label>, NativeEntry>,
     tier: Tier,
@@ -61,14 +67,27 @@ fn compiler(_: Arc<Image>, _: &Options) -> Box<dyn Compiler> {
 
 impl Tiering {
     pub fn new(image: Arc<Image>, options: &Options) -> Self {
-        let functions =
-            image.module.functions.map(|function| Record { instructions: function.code.len(), ..Record::default() });
-        let jit = Compilations { compiler: compiler(image.clone(), options), unavailable: None, functions };
+        let record = |(id, function): (FunctionId, &Function)| Record {
+            instructions: function.code.len(),
+            stack_bytes: image.functions[id].extent_bytes + INLINED_STACK_BYTES,
+            ..Record::default()
+        };
+        let functions = image.module.functions.iter().map(record).collect();
+        let (compiler, perf_map) = (compiler(image.clone(), options), options.perf_map.clone());
+        let jit = Compilations { image: image.clone(), compiler, perf_map, unavailable: None, functions };
         let Options { engine, hot_calls, hot_back_edges, .. } = *options;
         Self { interpreter: Interpreter::new(image), engine, hot_calls, hot_back_edges, jit: jit.into() }
     }
 
-    fn plan(&self, task: &mut Task, function: FunctionId, header: Option<Label>, count: u64, hot: u32) -> Plan {
+    fn plan(
+        &self,
+        task: &mut Task,
+        frame: Frame,
+        function: FunctionId,
+        header: Option<Label>,
+        count: u64,
+        hot: u32,
+    ) -> Plan {
         let mut jit = self.jit.borrow_mut();
         let threshold = u64::from(hot) * jit.functions[function].reluctance(header);
         match self.engine {
@@ -78,7 +97,7 @@ impl Tiering {
             }
             Engine::Auto | Engine::Jit => {}
         }
-        if Address::of_stack() < task.native_stack_limit {
+        if Address::of_stack() < task.native_stack_limit || !task.has_room(frame, jit.functions[function].stack_bytes) {
             return Plan::Interpret(hot.min(PATIENCE));
         }
         jit.entry(task, function, header).map_or(Plan::Interpret(PATIENCE), Plan::Enter)
@@ -124,12 +143,16 @@ impl Compilations {
         let compiled = self.compiler.compile(function, header);
         record.compile_time += start.elapsed();
         match compiled {
-            Ok(Compiled { entry, code_bytes, inlined, listing }) => {
+            Ok(Compiled { entry, code, inlined, listing }) => {
                 if let Some(listing) = listing {
                     let _ = task.console.print(Stream::Error, listing.as_bytes());
                 }
                 record.tier = record.tier.max(if header.is_some() { Tier::CompiledLoop } else { Tier::Compiled });
-                record.code_bytes += code_bytes;
+                record.code_bytes += code.len();
+                if let Some(mut map) = self.perf_map.as_deref() {
+                    let name = self.image.module.functions[function].name.escape_debug();
+                    let _ = map.write_all(format!("{:x} {:x} {name}\n", code.start, code.len()).as_bytes());
+                }
                 record.entries.insert(header, entry);
                 for callee in inlined {
                     self.functions[callee].tier = self.functions[callee].tier.max(Tier::Inlined);
@@ -148,11 +171,11 @@ impl Tiers for Tiering {
         self.interpreter.call(task, function, frame)
     }
 
-    fn plan_call(&self, task: &mut Task, function: FunctionId, calls: u64) -> Plan {
-        self.plan(task, function, None, calls, self.hot_calls)
+    fn plan_call(&self, task: &mut Task, frame: Frame, function: FunctionId, calls: u64) -> Plan {
+        self.plan(task, frame, function, None, calls, self.hot_calls)
     }
 
-    fn plan_loop(&self, task: &mut Task, header: Position, back_edges: u64) -> Plan {
-        self.plan(task, header.function, Some(header.label), back_edges, self.hot_back_edges)
+    fn plan_loop(&self, task: &mut Task, frame: Frame, header: Position, back_edges: u64) -> Plan {
+        self.plan(task, frame, header.function, Some(header.label), back_edges, self.hot_back_edges)
     }
 }

@@ -6,9 +6,9 @@ use crate::opt::context::Context;
 use crate::opt::ssa::{Block, BlockId, JUMP, Node, Ssa};
 use rustc_hash::FxHashMap;
 
-const MAX_ITERATIONS: usize = 16;
+const MAX_ITERATIONS: usize = 32;
 /// In one loop once it is unrolled.
-const MAX_INSTRUCTIONS: usize = 128;
+const MAX_INSTRUCTIONS: usize = 512;
 
 /// Says whether it unrolled any.
 pub fn unroll_loops(ssa: &mut Ssa, context: &Context) -> bool {

@@ -71,6 +71,8 @@ pub struct Blocks {
     free: Vec<usize>,
     /// By address over [`BLOCK_BYTES`].
     by_address: FxHashMap<usize, usize>,
+    /// The last of those that was asked for. An object's children are mostly its neighbours.
+    recent: Option<(usize, usize)>,
     chunks: Vec<Region>,
 }
 
@@ -113,7 +115,12 @@ impl Blocks {
 
     #[inline]
     pub fn containing(&mut self, address: Address) -> Option<&mut Block> {
-        Some(&mut self.all[*self.by_address.get(&(address.0 / BLOCK_BYTES))?])
+        let number = address.0 / BLOCK_BYTES;
+        let (_, index) = match self.recent {
+            Some(recent) if recent.0 == number => recent,
+            _ => *self.recent.insert((number, *self.by_address.get(&number)?)),
+        };
+        Some(&mut self.all[index])
     }
 
     pub fn set_all_marks(&mut self, marked: bool) {

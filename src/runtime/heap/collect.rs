@@ -2,7 +2,7 @@
 //!
 //! An address outside every object (a global, a constant, an empty object) is simply ignored.
 
-use super::{Heap, NURSERY_BYTES, Pool, size_class};
+use super::{Heap, NURSERY_BYTES, Pool, Run, size_class};
 use crate::bytecode::{Type, TypeId, Verified};
 use crate::runtime::Address;
 use std::collections::TryReserveError;
@@ -102,10 +102,10 @@ impl Heap {
             if size_bytes >= 2 * step {
                 unvisited.push(Unvisited { start: start.plus(step), element, size_bytes: size_bytes - step });
             }
-            unvisited.extend(shape.nested.iter().map(|&(offset, element, length)| {
+            for &(offset, element, length) in &shape.nested {
                 let size_bytes = u64::from(self.shapes[element].size_bytes) * length;
-                Unvisited { start: start.plus(offset.into()), element, size_bytes }
-            }));
+                unvisited.push(Unvisited { start: start.plus(offset.into()), element, size_bytes });
+            }
             for &offset in &shape.reference_offsets {
                 // SAFETY: the offset is within an element, which is within a root or a whole object.
                 let word = unsafe { start.plus(offset.into()).read() };
@@ -137,6 +137,7 @@ impl Heap {
         self.large_bytes = self.large_objects.values().map(|object| object.region.size_bytes()).sum();
         for ty in self.pools.ids() {
             self.pools[ty].fill_with(Pool::default);
+            self.runs[Run::index(ty, 0)..][..self.pools[ty].len()].fill(Run::default());
         }
         let mut live_bytes = self.large_bytes;
         for index in self.blocks.indices().rev() {

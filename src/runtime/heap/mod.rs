@@ -14,7 +14,7 @@ mod collect;
 
 use super::Address;
 use super::memory::Region;
-use crate::bytecode::{Table, TypeId, Verified};
+use crate::bytecode::{Index, Table, TypeId, Verified};
 use block::{BLOCK_BYTES, Block, Blocks};
 use collect::Shape;
 use rustc_hash::FxHashMap;
@@ -24,7 +24,13 @@ const LARGEST_CELL_BYTES: u64 = 8 << 10;
 /// The least that is allocated between two collections.
 const NURSERY_BYTES: u64 = 4 << 20;
 
+const SIZE_CLASSES: usize = 40;
+
 pub struct Heap {
+    /// Where `runs` is, for compiled code.
+    pub runs_address: Address,
+    /// By element type and then by size class, like the pools.
+    runs: Vec<Run>,
     /// Those of the module's types, and then those of the records.
     shapes: Table<TypeId, Shape>,
     records: FxHashMap<Record, TypeId>,
@@ -47,12 +53,31 @@ pub enum Record {
     MapEntry(TypeId),
 }
 
+/// What is left of the free cells that a pool has claimed.
+#[derive(Clone, Copy, Default)]
+pub struct Run {
+    pub next: usize,
+    pub end: usize,
+}
+
+impl Run {
+    fn index(traced_as: TypeId, class: usize) -> usize {
+        traced_as.index() * SIZE_CLASSES + class
+    }
+
+    /// The index of the run that one element of this type comes from, and the size of its cells.
+    #[cfg(jit)]
+    pub fn for_one(module: &Verified, element: TypeId) -> Option<(usize, usize)> {
+        let Shape { size_bytes, traced_as, .. } = Shape::new(module, element);
+        let (class, cell_bytes) =
+            (1..=LARGEST_CELL_BYTES).contains(&size_bytes.into()).then(|| size_class(size_bytes as usize))?;
+        Some((Self::index(traced_as, class), cell_bytes))
+    }
+}
+
 /// The blocks of one cell size and one element type.
 #[derive(Default)]
 struct Pool {
-    /// The rest of the claimed run.
-    next: usize,
-    end: usize,
     /// Blocks that may have free cells, and the cell at which to go on looking in the last of them.
     unswept: Vec<usize>,
     next_cell: usize,
@@ -84,7 +109,10 @@ fn size_class(bytes: usize) -> (usize, usize) {
 
 impl Heap {
     pub fn new(module: &Verified, limit_bytes: u64, collects_at_every_allocation: bool) -> Self {
+        let mut runs = vec![Run::default(); module.types.len() * SIZE_CLASSES];
         Self {
+            runs_address: Address(runs.as_mut_ptr().expose_provenance()),
+            runs,
             shapes: module.types.ids().map(|ty| Shape::new(module, ty)).collect(),
             records: FxHashMap::default(),
             pools: module.types.map(|_| Vec::new()),
@@ -107,6 +135,8 @@ impl Heap {
     ) -> TypeId {
         *self.records.entry(record).or_insert_with(|| {
             let ty = self.pools.push(Vec::new());
+            self.runs.extend([Run::default(); SIZE_CLASSES]);
+            self.runs_address = Address(self.runs.as_mut_ptr().expose_provenance());
             self.shapes.push(Shape::of_fields(module, ty, size_bytes, fields.iter().copied()))
         })
     }
@@ -126,9 +156,9 @@ impl Heap {
         let bytes =
             u64::from(shape.size_bytes).checked_mul(count).filter(|bytes| (1..=LARGEST_CELL_BYTES).contains(bytes))?;
         let (class, cell_bytes) = size_class(bytes as usize);
-        let pool = self.pools[shape.traced_as].get_mut(class).filter(|pool| pool.next < pool.end)?;
-        pool.next += cell_bytes;
-        Some(Address(pool.next - cell_bytes))
+        let run = Some(&mut self.runs[Run::index(shape.traced_as, class)]).filter(|run| run.next < run.end)?;
+        run.next += cell_bytes;
+        Some(Address(run.next - cell_bytes))
     }
 
     pub fn allocate(&mut self, element: TypeId, count: u64) -> Result<Address, Refusal> {
@@ -178,7 +208,8 @@ impl Heap {
         };
         let cell_count = if self.collects_at_every_allocation { 1 } else { cells.len() };
         let (start, run_bytes) = (block.cell(cells.start), cell_count * cell_bytes);
-        (pool.next, pool.end, pool.next_cell) = (start.0, start.0 + run_bytes, cells.start + cell_count);
+        pool.next_cell = cells.start + cell_count;
+        self.runs[Run::index(element, class)] = Run { next: start.0, end: start.0 + run_bytes };
         self.budget_bytes = self.budget_bytes.saturating_sub(run_bytes as u64);
         // SAFETY: the cells are within the block, and the last collection found nothing that refers to them.
         unsafe { start.fill(0, run_bytes as u64) };
@@ -200,5 +231,6 @@ mod tests {
             assert_eq!(class, previous.0 + usize::from(cell_bytes != previous.1), "{bytes}");
             previous = (class, cell_bytes);
         }
+        assert_eq!(previous.0 + 1, SIZE_CLASSES);
     }
 }

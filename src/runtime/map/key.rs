@@ -1,4 +1,4 @@
-//! The keys of maps. Words and strings have their own hashing and comparing, and [`OtherKey`] serves every type.
+//! The keys of maps. Words, strings and plain bytes have their own hashing and comparing, and [`OtherKey`] serves every type.
 
 use super::{Hash, Map};
 use crate::bytecode::{Operand, TypeId};
@@ -11,6 +11,8 @@ use std::hash::{BuildHasher, Hasher};
 pub enum KeyKind {
     Word,
     String,
+    /// An array, a struct or a wide integer that is equal to another exactly if its first so many bytes are.
+    Bytes(u32),
     Other(TypeId, Packing),
 }
 
@@ -19,6 +21,7 @@ impl KeyKind {
         let (ty, packing) = (site.type_id(key), Packing::of(site.module(), site.type_id(key)));
         match (site.image.comparison(ty), packing) {
             ([Part { piece: Piece::Leaf(Leaf::Bytes(_)), .. }], Packing::Scalar { .. }) => Self::Word,
+            (&[Part { offset: 0, piece: Piece::Leaf(Leaf::Bytes(bytes)) }], _) => Self::Bytes(bytes),
             _ if ty == TypeId::STRING => Self::String,
             _ => Self::Other(ty, packing),
         }
@@ -66,6 +69,46 @@ impl Key for StringKey<'_> {
     fn equals(self, stored: Address) -> bool {
         // SAFETY: the promise made to `Map::at`.
         self.0 == unsafe { stored.string() }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct BytesKey {
+    register: Address,
+    bytes: u32,
+}
+
+impl BytesKey {
+    /// # Safety
+    ///
+    /// `register` must hold a key of [`KeyKind::Bytes`] while the result is in use.
+    #[inline(always)]
+    pub unsafe fn new(register: Address, bytes: u32) -> Self {
+        Self { register, bytes }
+    }
+
+    /// The words of this key or of another like it, without what follows its last byte.
+    #[inline(always)]
+    fn words_at(self, start: Address) -> impl Iterator<Item = u64> {
+        (0..self.bytes.div_ceil(8)).map(move |index| {
+            // SAFETY: a key in register form takes whole words.
+            let word = u64::from_le_bytes(unsafe { start.plus(u64::from(index) * 8).read() });
+            word << (8 * (8 * (index + 1)).saturating_sub(self.bytes))
+        })
+    }
+
+    #[inline(always)]
+    pub fn hash(self, map: Map) -> Hash {
+        let mut hasher = map.header().seed.build_hasher();
+        self.words_at(self.register).for_each(|word| hasher.write_u64(word));
+        Hash::new(hasher.finish())
+    }
+}
+
+impl Key for BytesKey {
+    #[inline(always)]
+    fn equals(self, stored: Address) -> bool {
+        self.words_at(self.register).zip(self.words_at(stored)).all(|(a, b)| a == b)
     }
 }
 

@@ -21,7 +21,7 @@ use super::heap::Record;
 use super::{Address, Fault, Frame, Site, Task};
 use crate::bytecode::{Operand, Type, TypeId};
 use foldhash::quality::RandomState;
-pub use key::{Key, KeyKind, OtherKey, StringKey, WordKey};
+pub use key::{BytesKey, Key, KeyKind, OtherKey, StringKey, WordKey};
 use std::mem::offset_of;
 
 pub const LENGTH_OFFSET: usize = offset_of!(Header, length);

@@ -6,7 +6,7 @@ use super::operand::Word;
 use super::{Body, body, infallible};
 use crate::bytecode::{Operand, Reg};
 use crate::runtime::fault::Explanation;
-use crate::runtime::map::{self, Entry, EntryLayout, KeyKind, Map, OtherKey, StringKey, WordKey};
+use crate::runtime::map::{self, BytesKey, Entry, EntryLayout, KeyKind, Map, OtherKey, StringKey, WordKey};
 use crate::runtime::{Address, Frame, Location, Site, Slot};
 
 /// A map to read.
@@ -43,6 +43,12 @@ macro_rules! with_key {
             KeyKind::String => body(move |$task, $frame| {
                 // SAFETY: the operand is a string, and a root.
                 let key = StringKey(unsafe { location.resolve($frame).string() });
+                let $found = $map.get($frame).map(|map| (map, key.hash(map), key));
+                $then
+            }),
+            KeyKind::Bytes(bytes) => body(move |$task, $frame| {
+                // SAFETY: the operand is such a key.
+                let key = unsafe { BytesKey::new(location.resolve($frame), bytes) };
                 let $found = $map.get($frame).map(|map| (map, key.hash(map), key));
                 $then
             }),
