@@ -11,7 +11,7 @@ use cranelift_codegen::ir::{Block, BlockArg, Inst, InstBuilder, Value, types};
 use std::mem::offset_of;
 
 /// Splits a flat list of machine values among the values that they make up.
-pub fn split<'a>(mut flat: &'a [Value], classes: &'a [Class]) -> impl Iterator<Item = &'a [Value]> {
+fn split<'a>(mut flat: &'a [Value], classes: &'a [Class]) -> impl Iterator<Item = &'a [Value]> {
     classes.iter().map(move |class| flat.split_off(..class.parts().len()).expect("the signature has them all"))
 }
 
@@ -36,20 +36,15 @@ impl Translator<'_> {
 
     pub fn return_values(&mut self, values: &[Operand]) {
         let mut returned = vec![self.status(Status::Returned)];
-        returned.extend(self.pass_results(values, &self.convention.results.clone()));
-        self.ins().return_(&returned);
-    }
-
-    /// Puts in the frame the results that travel there, and returns the parts of the others.
-    pub fn pass_results(&mut self, values: &[Operand], classes: &[Class]) -> Vec<Value> {
-        let mut parts = Vec::new();
-        for ((&value, &slot), class) in values.iter().zip(&self.site.frame().results).zip(classes) {
+        for ((&value, &slot), class) in
+            values.iter().zip(&self.site.frame().results).zip(self.convention.results.clone())
+        {
             match class {
                 Class::Memory => self.put(slot, value),
-                _ => parts.extend(self.read(value)),
+                _ => returned.extend(self.read(value)),
             }
         }
-        parts
+        self.ins().return_(&returned);
     }
 
     /// A result with no parts is in its slot.

@@ -1,7 +1,7 @@
 //! `eq` and `ne` on what is not a number.
 
+use super::copying::pieces;
 use super::native;
-use super::registers::pieces;
 use super::translate::{Inline, NotInline, Translator};
 use crate::bytecode::{Condition, Operand, Type};
 use crate::runtime::{Leaf, Part, Piece};

@@ -103,12 +103,8 @@ impl Translator<'_> {
 
     /// Writes the result of the machine's arithmetic, with the default NaN for whichever it made.
     fn write_host(&mut self, dst: Reg, loose: Value) {
-        let ty = self.builder.func.dfg.value_type(loose);
-        let default_nan =
-            self.constant(ty, if ty == types::F32 { f32::NAN.to_bits().into() } else { f64::NAN.to_bits() });
-        let is_nan = self.is_nan(loose);
-        let exact = self.ins().select(is_nan, default_nan, loose);
-        self.write(dst, &[exact, loose]);
+        let default_nan = self.default_nan(self.builder.func.dfg.value_type(loose));
+        self.write(dst, &[default_nan, loose]);
     }
 
     fn fit_float(&mut self, dst: Reg, unrounded: Unrounded) -> Inline {

@@ -3,12 +3,11 @@
 //! An inlined call still has its frame on the task's stack, within the room that all compiled code is given. It just does
 //! not write to that frame until something looks, so faults, backtraces and roots need nothing new.
 
-use super::call::split;
 use super::convention::Class;
 use super::translate::{Translator, Walk};
 use crate::bytecode::{FunctionId, Operand, Reg};
 use crate::runtime::{INLINED_STACK_BYTES, Site, Slot};
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder};
+use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, Value};
 use std::mem::{replace, take};
 
 /// Past this length a call's own cost hardly shows.
@@ -65,17 +64,12 @@ impl Translator<'_> {
         let (caller, site) = (self.site, Site::entry(self.site.image, callee));
         let in_callee = |&slot: &Slot| caller.frame().in_callee(slot);
         let frame = self.prepare_call(site.image.functions[callee].may_collect);
-        let mut passed = Vec::new();
-        for (&argument, slot) in arguments.iter().zip(site.frame().registers.values().map(in_callee)) {
-            passed.push(self.read_all(argument));
-            if self.class(argument) == Class::Memory {
-                self.put(slot, argument);
-            }
-        }
+        let slots = site.frame().registers.values().map(in_callee);
+        let passed: Vec<_> =
+            arguments.iter().zip(slots).map(|(&argument, slot)| self.hand_over(argument, slot)).collect();
         let (faulted, done) = (self.cold_block(), self.builder.create_block());
-        let classes: Vec<_> = results.iter().map(|&reg| self.class(reg)).collect();
-        let parts = classes.iter().flat_map(|class| class.parts());
-        let returned: Vec<_> = parts.map(|ty| self.builder.append_block_param(done, ty)).collect();
+        let parameters = |&reg| self.variable_types(reg).map(|ty| self.builder.append_block_param(done, ty)).collect();
+        let returned: Vec<Vec<_>> = results.iter().map(parameters).collect();
 
         self.open_calls.push(Inlined { done, is_repeated: self.is_repeated(), offset_bytes: self.end_of_frames() });
         let outer = (
@@ -98,12 +92,22 @@ impl Translator<'_> {
         self.continue_in(faulted);
         self.unwind();
         self.continue_in(done);
-        self.receive_results(results, site.frame().results.iter().map(in_callee), split(&returned, &classes));
+        self.receive_results(results, site.frame().results.iter().map(in_callee), returned.iter().map(Vec::as_slice));
+    }
+
+    /// The values of an operand's variables. One that has none goes through the slot.
+    fn hand_over(&mut self, operand: Operand, slot: Slot) -> Vec<Value> {
+        if self.class(operand) == Class::Memory {
+            self.put(slot, operand);
+        }
+        self.read_all(operand)
     }
 
     pub fn return_inlined(&mut self, values: &[Operand], done: Block) {
-        let classes: Vec<_> = values.iter().map(|&value| self.class(value)).collect();
-        let returned: Vec<_> = self.pass_results(values, &classes).into_iter().map(BlockArg::Value).collect();
+        let mut returned = Vec::new();
+        for (&value, &slot) in values.iter().zip(&self.site.frame().results) {
+            returned.extend(self.hand_over(value, slot).into_iter().map(BlockArg::Value));
+        }
         self.ins().jump(done, &returned);
     }
 }

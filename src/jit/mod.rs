@@ -10,6 +10,7 @@ mod class;
 mod control;
 mod convention;
 mod conversion;
+mod copying;
 mod divide;
 mod equality;
 mod first_trip;

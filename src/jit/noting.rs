@@ -3,7 +3,7 @@
 use super::convention::Class;
 use super::pass::{Access, Part, Range};
 use super::translate::Translator;
-use crate::bytecode::{Instruction, Operand, Reg, Type};
+use crate::bytecode::{Instruction, Operand, Reg, Type, TypeId};
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::{Inst, Value};
 
@@ -26,9 +26,13 @@ impl Translator<'_> {
 
     /// How a value like this one is touched, where it is held so.
     pub fn access_to(&self, operand: impl Into<Operand>, part: Part) -> Option<Access> {
-        let operand = operand.into();
-        let ty = Some(self.site.type_id(operand)).filter(|_| !self.site.ty(operand).is_reference());
-        (self.class(operand) != Class::Memory).then_some(Access::Scalar(ty, part))
+        self.access_of_type(self.site.type_id(operand), part)
+    }
+
+    pub fn access_of_type(&self, ty: TypeId, part: Part) -> Option<Access> {
+        let module = self.site.module();
+        let access = Access::Scalar(Some(ty).filter(|&ty| !module.types[ty].is_reference()), part);
+        (Class::of(module, ty) != Class::Memory).then_some(access)
     }
 
     /// Whether the instruction's routine leaves every array, struct and object as it was.

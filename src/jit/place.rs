@@ -40,7 +40,7 @@ impl Translator<'_> {
         let (packing, class) = (Packing::of(self.site.module(), self.site.type_id(dst)), self.class(dst));
         let parts = match narrow_type(packing, class) {
             _ if class == Class::Memory => {
-                return self.copy_value(self.in_frame(self.site.slot(dst)), memory, dst.into(), packing.size_bytes());
+                return self.copy(self.in_frame(self.site.slot(dst)), memory, dst.into(), packing.size_bytes());
             }
             Some((ty, signed)) => {
                 let narrow = self.load_at(memory, ty);
@@ -62,7 +62,7 @@ impl Translator<'_> {
         let (packing, class) = (Packing::of(self.site.module(), self.site.type_id(src)), self.class(src));
         if class == Class::Memory {
             let from = self.memory_of(src);
-            return self.copy_value(memory, from, src, packing.size_bytes());
+            return self.copy(memory, from, src, packing.size_bytes());
         }
         for (index, part) in (0..).zip(self.read(src)) {
             let part = narrow_type(packing, class).map_or(part, |(ty, _)| self.ins().ireduce(ty, part));

@@ -1,22 +1,19 @@
 //! Reading and writing bytecode registers, whichever [`Class`] they have, and moving them to and from the frame.
 //!
-//! A float register is two variables. One has the exact bits. The other, the loose one, feeds further arithmetic: it
-//! may hold any NaN, and for a narrow format it is an `f64`. Cranelift drops whichever is not used, so a chain of
-//! operations pays for the default NaN and for encoding only at its end.
+//! A float register is two variables. The second, the loose one, feeds further arithmetic: it may hold any NaN, and for a
+//! narrow format it is an `f64`. The first is a narrow float's encoding, and for an `f32` or `f64` the NaN that it really
+//! is if it is one. What is not used is dropped, so a chain of operations pays for its exact bits only at its end.
 
 use super::convention::Class;
+use super::copying::MAX_INLINE_BYTES;
 use super::pass::Access;
 use super::translate::Translator;
 use super::{narrow, native};
-use crate::bytecode::{Operand, Reg, Type};
+use crate::bytecode::{Operand, Reg};
 use crate::num::NumberType;
 use crate::runtime::{Address, Slot};
 use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData, Value, types};
-
-/// Longer copies and fills are calls.
-const MAX_INLINE_BYTES: u32 = 128;
-const MAX_FIELDS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Memory {
@@ -38,13 +35,19 @@ impl Translator<'_> {
         Class::of(self.site.module(), self.site.type_id(operand))
     }
 
+    /// The types of a register's variables.
+    pub fn variable_types(&self, reg: Reg) -> impl Iterator<Item = ir::Type> + use<> {
+        let class = self.class(reg);
+        class.parts().chain(if let Class::Float(ty) = class {
+            Some(ty)
+        } else {
+            self.narrow_format(reg).map(|_| types::F64)
+        })
+    }
+
     pub fn declare_variables(&mut self) {
         for reg in self.site.function().registers.ids() {
-            let class = self.class(reg);
-            let loose =
-                if let Class::Float(ty) = class { Some(ty) } else { self.narrow_format(reg).map(|_| types::F64) };
-            let types = class.parts().chain(loose);
-            let variables = types.map(|ty| self.builder.declare_var(ty)).collect();
+            let variables = self.variable_types(reg).map(|ty| self.builder.declare_var(ty)).collect();
             self.variables.push(variables);
         }
     }
@@ -59,6 +62,20 @@ impl Translator<'_> {
 
     /// The parts of an operand, of which one that stays in memory has none.
     pub fn read(&mut self, operand: Operand) -> Vec<Value> {
+        let mut parts = self.read_first_variables(operand);
+        if let (Operand::Register(_), Class::Float(_)) = (operand, self.class(operand)) {
+            let loose = self.read_loose(operand);
+            let is_nan = self.is_nan(loose);
+            parts[0] = self.ins().select(is_nan, parts[0], loose);
+        }
+        parts
+    }
+
+    pub fn default_nan(&mut self, ty: ir::Type) -> Value {
+        self.constant(ty, if ty == types::F32 { f32::NAN.to_bits().into() } else { f64::NAN.to_bits() })
+    }
+
+    fn read_first_variables(&mut self, operand: Operand) -> Vec<Value> {
         let parts = self.class(operand).parts();
         match operand {
             Operand::Register(reg) => {
@@ -108,9 +125,16 @@ impl Translator<'_> {
         self.write(reg, &[word]);
     }
 
-    /// The parts of an operand, followed by its loose value if it is a float.
+    /// What all the variables of a register would hold for this operand.
     pub fn read_all(&mut self, operand: Operand) -> Vec<Value> {
-        let mut parts = self.read(operand);
+        let mut parts = self.read_first_variables(operand);
+        // A sum that starts from a number then has the same NaN all the way round its loop.
+        if let (Operand::Constant(id), Class::Float(ty), Some(float)) =
+            (operand, self.class(operand), self.site.ty(operand).as_float())
+            && !narrow::decoded(float.format(), self.site.image.constant(id)[0]).is_nan()
+        {
+            parts[0] = self.default_nan(ty);
+        }
         if matches!(self.class(operand), Class::Float(_)) || self.narrow_format(operand).is_some() {
             parts.push(self.read_loose(operand));
         }
@@ -133,7 +157,7 @@ impl Translator<'_> {
                 self.address_of(memory)
             });
             let chosen = Memory { base: self.ins().select(condition, yes, no), offset: 0 };
-            return self.copy(self.in_frame(self.site.slot(dst)), chosen, self.site.words(dst) * 8);
+            return self.copy(self.in_frame(self.site.slot(dst)), chosen, dst.into(), self.site.words(dst) * 8);
         }
         let (yes, no) = (self.read_all(yes), self.read_all(no));
         let parts = self.select_each(condition, &yes, &no);
@@ -183,7 +207,7 @@ impl Translator<'_> {
     pub fn put_at(&mut self, to: Memory, src: Operand) {
         if self.class(src) == Class::Memory {
             let from = self.memory_of(src);
-            return self.copy_value(to, from, src, self.site.words(src) * 8);
+            return self.copy(to, from, src, self.site.words(src) * 8);
         }
         let parts = self.read(src);
         self.store_parts(to, &parts);
@@ -192,7 +216,7 @@ impl Translator<'_> {
     /// Copies a slot to a register of any class.
     pub fn take(&mut self, dst: Reg, slot: Slot) {
         if self.class(dst) == Class::Memory {
-            return self.copy_value(
+            return self.copy(
                 self.in_frame(self.site.slot(dst)),
                 self.in_frame(slot),
                 dst.into(),
@@ -251,46 +275,4 @@ impl Translator<'_> {
         let access = (memory.base == self.task).then_some(Access::Private);
         self.noting(access, |this| this.ins().store(ACCESS, value, memory.base, memory.offset));
     }
-
-    /// Copies a value like `operand`. A small struct goes by its fields: a processor stalls on a load that spans two
-    /// recent stores.
-    pub fn copy_value(&mut self, to: Memory, from: Memory, operand: Operand, bytes: u32) {
-        let module = self.site.module();
-        let field =
-            |(ty, offset)| pieces(module.layout(ty).size_bytes).map(move |(within, piece)| (offset + within, piece));
-        let is_small_struct = bytes <= MAX_INLINE_BYTES && matches!(self.site.ty(operand), Type::Struct { .. });
-        let fields = is_small_struct
-            .then(|| module.scalars(self.site.type_id(operand)).take(MAX_FIELDS + 1).collect::<Vec<_>>());
-        match fields.filter(|fields| fields.len() <= MAX_FIELDS) {
-            Some(fields) => self.copy_pieces(to, from, fields.into_iter().flat_map(field)),
-            None => self.copy(to, from, bytes),
-        }
-    }
-
-    /// The two ranges may overlap.
-    pub fn copy(&mut self, to: Memory, from: Memory, bytes: u32) {
-        if bytes > MAX_INLINE_BYTES {
-            let arguments = [self.address_of(to), self.address_of(from), self.word(bytes.into())];
-            self.call_host(native::copy as *const (), &arguments, &[]);
-            return;
-        }
-        self.copy_pieces(to, from, pieces(bytes));
-    }
-
-    fn copy_pieces(&mut self, to: Memory, from: Memory, pieces: impl Iterator<Item = (u32, ir::Type)>) {
-        let loaded: Vec<_> = pieces.map(|(offset, ty)| (offset, self.load_at(from.plus(offset), ty))).collect();
-        for (offset, piece) in loaded {
-            self.store_at(to.plus(offset), piece);
-        }
-    }
-}
-
-/// The fewest integers that cover so many bytes, with their offsets.
-pub fn pieces(bytes: u32) -> impl Iterator<Item = (u32, ir::Type)> {
-    let mut done = 0;
-    std::iter::from_fn(move || {
-        let ty = [types::I64, types::I32, types::I16, types::I8].into_iter().find(|ty| ty.bytes() <= bytes - done)?;
-        done += ty.bytes();
-        Some((done - ty.bytes(), ty))
-    })
 }

@@ -117,6 +117,11 @@ impl Translator<'_> {
         });
         let bias =
             if biases[0] == biases[1] { if_positive } else { self.ins().select(is_negative, if_negative, if_positive) };
+        // A bias that only a negative word gets cannot overflow it.
+        if biases[0] == [0; 2] && int.shape == Shape::I64 && bits == fraction_bits {
+            let biased = self.ins().iadd(int.limbs[0], bias);
+            return Int::word(self.shifted_right(biased, bits, true), floor.shape);
+        }
         self.round_with_bias(int, &floor, bits, bias)
     }
 

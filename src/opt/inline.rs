@@ -31,20 +31,24 @@ pub fn callees_first(module: &Module) -> Vec<FunctionId> {
 }
 
 pub struct Inliner {
-    is_inlined: Table<FunctionId, bool>,
+    /// For each that is inlined, the moves that zero its registers, which would not be so the second time round a loop.
+    prologues: Table<FunctionId, Option<Vec<(Reg, Operand)>>>,
 }
 
 impl Inliner {
     pub fn new(module: &Module) -> Self {
-        Self { is_inlined: module.functions.map(|_| false) }
+        Self { prologues: module.functions.map(|_| None) }
     }
 
     /// Decides whether later calls of a finished function are inlined.
-    pub fn consider(&mut self, context: &Context, id: FunctionId) {
+    pub fn consider(&mut self, context: &mut Context, id: FunctionId) {
         let (types, function) = (&context.module.types, &context.module.functions[id]);
-        let mut passed = function.parameters().map(|(_, it)| it.ty).chain(function.results.iter().copied());
-        let most =
-            if passed.any(|ty| types[ty].is_aggregate()) { MAX_INSTRUCTIONS_WITH_AGGREGATES } else { MAX_INSTRUCTIONS };
+        let passed = || function.parameters().map(|(_, it)| it.ty).chain(function.results.iter().copied());
+        let most = if passed().any(|ty| types[ty].is_aggregate()) {
+            MAX_INSTRUCTIONS_WITH_AGGREGATES
+        } else {
+            MAX_INSTRUCTIONS
+        };
         if function.code.len() > most || !function.registers.values().all(|it| is_small(types, it.ty)) {
             return;
         }
@@ -54,20 +58,22 @@ impl Inliner {
             instruction.target().is_none_or(|target| target > label)
                 && (is_glue || !Effects::of(instruction, &locals, context).has(Effects::FAULTS | Effects::ALLOCATES))
         };
-        // An inlined register would not start as zero the second time round a loop.
-        let reads_only_parameters = |live: Liveness| live.at(Label(0)).iter().all(|reg| function.is_parameter(reg));
-        self.is_inlined[id] =
-            function.code.iter().all(can_move) && Liveness::of(function).is_some_and(reads_only_parameters);
+        let Some(liveness) = function.code.iter().all(can_move).then(|| Liveness::of(function)).flatten() else {
+            return;
+        };
+        let unwritten: Vec<_> = liveness.at(Label(0)).iter().filter(|&reg| !function.is_parameter(reg)).collect();
+        let zero = |reg: Reg| (reg, context.constant(locals[reg].ty, Value::Zero));
+        self.prologues[id] = Some(unwritten.into_iter().map(zero).collect());
     }
 
     pub fn expand_calls(&self, module: &mut Module, id: FunctionId) {
-        if !module.functions[id].callees().any(|callee| self.is_inlined[callee]) {
+        if !module.functions[id].callees().any(|callee| self.prologues[callee].is_some()) {
             return;
         }
         let mut caller = take(&mut module.functions[id]);
         rewrite(&mut caller, Vec::new(), |caller, instruction| match instruction {
-            Instruction::Call { results, callee, arguments } if self.is_inlined[callee] => {
-                expand(caller, &module.functions[callee], &results, &arguments)
+            Instruction::Call { ref results, callee, ref arguments } if let Some(zeros) = &self.prologues[callee] => {
+                expand(caller, &module.functions[callee], zeros, results, arguments)
             }
             other => _ = caller.code.push(other),
         });
@@ -85,10 +91,10 @@ fn is_small(types: &Types, ty: TypeId) -> bool {
 }
 
 /// Appends a copy of `callee` to the code of `caller`.
-fn expand(caller: &mut Function, callee: &Function, results: &[Reg], arguments: &[Operand]) {
+fn expand(caller: &mut Function, callee: &Function, zeros: &[(Reg, Operand)], results: &[Reg], arguments: &[Operand]) {
     let renamed = callee.registers.map(|it| temporary(caller, it.ty));
-    for (&dst, &src) in renamed.values().zip(arguments) {
-        caller.code.push(Instruction::Move { dst, src });
+    for (reg, src) in callee.registers.ids().zip(arguments.iter().copied()).chain(zeros.iter().copied()) {
+        caller.code.push(Instruction::Move { dst: renamed[reg], src });
     }
     let (mut moved_to, mut branches) = (Table::<Label, Label>::default(), Vec::new());
     for (label, instruction) in callee.code.iter() {

@@ -54,7 +54,7 @@ pub fn optimise(module: &mut Module, mut listing: Option<&mut String>) {
         }
         globals.note_finished(context.module, id);
         namer.name_registers(&mut context.module.functions[id]);
-        inliner.consider(&context, id);
+        inliner.consider(&mut context, id);
     }
     if let Some(listing) = &mut listing {
         listing.extend(texts);

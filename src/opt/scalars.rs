@@ -157,9 +157,9 @@ impl Splitter<'_, '_> {
             match access {
                 Access::Part { whole, .. } => gains[whole] += weight,
                 Access::Copy { dst, src } => {
-                    [dst].into_iter().chain(src.register()).for_each(|reg| gains[reg] += weight / 2)
+                    [dst].into_iter().chain(src.register()).for_each(|reg| gains[reg] += weight)
                 }
-                Access::Transfer(whole) => gains[whole] -= weight * (size(whole) - 2) / 2,
+                Access::Transfer(whole) => gains[whole] -= weight * (size(whole) / 4),
                 Access::Other => {}
             }
             let (read, written) = self.wholes(instruction, &access);

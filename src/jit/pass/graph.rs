@@ -2,6 +2,7 @@
 
 use super::{Notes, Range};
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::*;
 use cranelift_codegen::isa::TargetIsa;
@@ -98,6 +99,12 @@ impl<'a> Graph<'a> {
         self.order.iter().flat_map(|&block| self.func.layout.block_insts(block)).collect()
     }
 
+    pub fn count_uses(&self) -> SecondaryMap<Value, u32> {
+        let mut uses = SecondaryMap::new();
+        self.instructions().into_iter().flat_map(|inst| self.func.dfg.inst_values(inst)).for_each(|it| uses[it] += 1);
+        uses
+    }
+
     pub fn ty(&self, value: Value) -> Type {
         self.func.dfg.value_type(value)
     }
@@ -190,7 +197,21 @@ impl<'a> Graph<'a> {
             InstructionData::Store { opcode: Opcode::Store, args: [value, base], offset, .. } => (base, offset, value),
             _ => return None,
         };
-        Some((Location { base, offset: offset.into(), ty: self.ty(value) }, value))
+        let mut location = Location { base, offset: offset.into(), ty: self.ty(value) };
+        while let Some((base, addend)) = self.with_constant(Opcode::Iadd, location.base)
+            && let Some(offset) = addend.try_into().ok().and_then(|addend| location.offset.checked_add(addend))
+        {
+            location = Location { base, offset, ..location };
+        }
+        Some((location, value))
+    }
+
+    /// Whether an instruction that touches memory may touch what `access` does, while their addresses stay the same.
+    pub fn may_overlap(&self, inst: Inst, access: Inst) -> bool {
+        let is_before = |a: Location, b: Location| i64::from(a.offset) + i64::from(a.ty.bytes()) <= b.offset.into();
+        let are_apart =
+            |((a, _), (b, _)): ((Location, _), (Location, _))| a.base == b.base && (is_before(a, b) || is_before(b, a));
+        self.notes.may_overlap(inst, access) && !self.access(inst).zip(self.access(access)).is_some_and(are_apart)
     }
 
     pub fn block_of(&self, inst: Inst) -> Block {

@@ -65,14 +65,11 @@ impl Map {
 }
 
 pub fn tabulate(graph: &mut Graph, tables: &mut Tables) {
-    let (mut maps, mut uses, mut ends) = (FxHashMap::default(), SecondaryMap::<Value, u32>::new(), Vec::new());
+    let (mut maps, uses, mut ends) = (FxHashMap::default(), graph.count_uses(), Vec::new());
     for inst in graph.instructions() {
         let map = graph.result(inst).and_then(|value| Some((value, map_of(graph, &maps, value)?)));
         let map = map.filter(|(_, map)| map.columns.len() <= MAX_INPUTS);
-        for operand in graph.func.dfg.inst_values(inst) {
-            uses[operand] += 1;
-            ends.extend(Some(operand).filter(|_| map.is_none()));
-        }
+        ends.extend(graph.func.dfg.inst_values(inst).filter(|_| map.is_none()));
         maps.extend(map);
     }
     for value in ends {

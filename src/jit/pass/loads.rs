@@ -40,7 +40,7 @@ impl Loads {
                 self.work += 1;
                 if inst == earlier {
                     continue 'paths;
-                } else if self.work > limit || graph.writes(inst) && graph.notes.may_overlap(inst, load) {
+                } else if self.work > limit || graph.writes(inst) && graph.may_overlap(inst, load) {
                     return false;
                 }
             }

@@ -3,6 +3,7 @@
 
 mod affine;
 mod blocks;
+mod clamps;
 mod dead;
 mod exits;
 mod graph;
@@ -13,6 +14,8 @@ mod nans;
 mod notes;
 mod number;
 mod range;
+mod sums;
+mod twins;
 mod vector;
 mod widths;
 
@@ -29,6 +32,7 @@ use range::fold::{self, Edit};
 pub fn optimise(context: &mut Context, notes: Notes, tables: &mut Tables, isa: &dyn TargetIsa) -> CodegenResult<()> {
     let graph = &mut Graph::new(context, notes, isa);
     tidy(graph)?;
+    twins::merge_parameters(graph);
     let (mut edits, has_loops) = (fold::find_edits(graph, &Ranges::of(graph)), graph.loop_analysis.loops().len() > 0);
     // Vector code runs ahead of its loop, so it needs the bounds checks that the loop itself can do without.
     edits.retain(|edit| !(has_loops && edit.removes_bounds_check(graph)));
@@ -50,6 +54,13 @@ pub fn optimise(context: &mut Context, notes: Notes, tables: &mut Tables, isa: &
     let demands = low_bits::bypass_wraps(graph);
     affine::flatten_chains(graph, &demands);
     dead::remove_dead_code(graph);
+    if has_loops {
+        sums::reorder_sums(graph);
+        clamps::branch_on_saturation(graph);
+        graph.compute_cfg();
+        graph.analyse_flow();
+        graph.func.dfg.resolve_all_aliases();
+    }
     widths::choose_forms(graph);
     exits::split_loop_exits(graph);
     nans::check_after_storing(graph);

@@ -20,7 +20,7 @@ pub fn check_after_storing(graph: &mut Graph) {
         let may_pass = match (result, graph.access(inst)) {
             (Some(result), _) => run.len() < MAX_STORES && run.iter().all(|it| graph.ty(it.1) == graph.ty(result)),
             (_, Some((_, loaded))) if !graph.writes(inst) && !bits_matter.contains(loaded) => true,
-            (_, Some(_)) => run.iter().all(|&(store, _)| !graph.notes.may_overlap(inst, store)),
+            (_, Some(_)) => run.iter().all(|&(store, _)| !graph.may_overlap(inst, store)),
             _ => graph.is_pure(inst),
         };
         if !may_pass && !run.is_empty() {
@@ -38,11 +38,30 @@ fn is_arithmetic(opcode: Opcode) -> bool {
     matches!(opcode, Fadd | Fsub | Fmul | Fdiv | Fma | Sqrt | Fcmp)
 }
 
+/// Gives arithmetic the machine's results in place of their exact forms, which a forwarded load may have brought.
+pub fn loosen_operands(graph: &mut Graph, inst: Inst) {
+    if is_arithmetic(graph.opcode(inst)) {
+        for index in 0..graph.func.dfg.inst_args(inst).len() {
+            let operand = graph.func.dfg.inst_args(inst)[index];
+            graph.func.dfg.inst_args_mut(inst)[index] = as_exact_form(graph, operand).unwrap_or(operand);
+        }
+    }
+}
+
 /// What a store stores unless that is a NaN.
 fn stored_result(graph: &Graph, inst: Inst) -> Option<Value> {
-    let (_, stored) = graph.access(inst).filter(|_| graph.writes(inst))?;
-    let Node::Select(is_nan, _, result) = graph.node(stored) else { return None };
-    let Node::Other(test) = graph.node(is_nan) else { return None };
+    as_exact_form(graph, graph.access(inst).filter(|_| graph.writes(inst))?.1)
+}
+
+/// The value in which this one only puts one NaN for another.
+fn as_exact_form(graph: &Graph, value: Value) -> Option<Value> {
+    let Node::Select(is_nan, replacement, result) = graph.node(value) else { return None };
+    let (Node::Other(test), Node::Other(constant)) = (graph.node(is_nan), graph.node(replacement)) else { return None };
+    match graph.func.dfg.insts[constant] {
+        InstructionData::UnaryIeee32 { imm, .. } if imm.is_nan() => {}
+        InstructionData::UnaryIeee64 { imm, .. } if imm.is_nan() => {}
+        _ => return None,
+    }
     let usual = InstructionData::FloatCompare { opcode: Opcode::Fcmp, cond: FloatCC::Unordered, args: [result; 2] };
     (graph.func.dfg.insts[test] == usual).then_some(result)
 }

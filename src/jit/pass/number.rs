@@ -2,6 +2,7 @@
 
 use super::graph::{Graph, Node};
 use super::loads::Loads;
+use super::nans;
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::{Inst, InstBuilder, InstructionData, Opcode, Value, types};
 use rustc_hash::FxHashMap;
@@ -20,6 +21,7 @@ pub fn number_values(graph: &mut Graph) {
                 let operands: Vec<_> = dfg.inst_values(inst).map(|value| dfg.resolve_aliases(value)).collect();
                 dfg.overwrite_inst_values(inst, operands.into_iter());
             }
+            nans::loosen_operands(graph, inst);
             let earlier = loads.visit(graph, inst);
             let Some(value) = graph.result(inst) else { continue };
             let equal = earlier.or_else(|| simplify(graph, inst, value)).or_else(|| {

@@ -5,12 +5,7 @@ use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::{Inst, InstBuilder, InstructionData, Opcode, Value, types};
 
 pub fn choose_forms(graph: &mut Graph) {
-    let mut uses = SecondaryMap::<Value, u32>::new();
-    graph
-        .instructions()
-        .into_iter()
-        .flat_map(|inst| graph.func.dfg.inst_values(inst))
-        .for_each(|value| uses[value] += 1);
+    let uses = graph.count_uses();
     for inst in graph.instructions() {
         if graph.opcode(inst) == Opcode::Store {
             truncate_in_store(graph, inst);

@@ -1,4 +1,4 @@
-//! Constant folding, and the identities that leave an operand as it is. Nothing that would fault, draw or raise flags
+//! Constant folding, the lengths of slices that were just made, and the identities that leave an operand as it is. Nothing that would fault, draw or raise flags
 //! is folded.
 
 use super::copies::propagate;
@@ -7,9 +7,25 @@ use crate::opt::context::Context;
 use crate::opt::effects::Effects;
 use crate::opt::evaluate;
 use crate::opt::ssa::{Locals, Ssa};
+use rustc_hash::FxHashMap;
 
 pub fn fold_constants(ssa: &mut Ssa, context: &mut Context) {
+    let mut lengths = FxHashMap::<Operand, Operand>::default();
     propagate(ssa, |instruction, locals, _, _| {
+        match *instruction {
+            Instruction::Make { dst, length, .. }
+                if context.integer(length) >= Some(0) && !locals.is_cell(dst.into()) =>
+            {
+                lengths.extend(context.integer(length).map(|length| (dst.into(), context.word(length))))
+            }
+            Instruction::Measure { op: MeasureOp::Length, dst, src }
+                if let (Some(&src), Type::Slice(_)) =
+                    (lengths.get(&src), &context.module.types[locals.type_of(context.module, src)]) =>
+            {
+                *instruction = Instruction::Move { dst, src }
+            }
+            _ => {}
+        }
         if let Instruction::Branch { op, lhs, rhs, target } = *instruction {
             if let Some(holds) = evaluate::comparison(context.module, op, lhs, rhs) {
                 let condition = context.constant(TypeId::BOOL, evaluate::truth(holds));

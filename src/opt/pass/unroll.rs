@@ -9,6 +9,8 @@ use rustc_hash::FxHashMap;
 const MAX_ITERATIONS: usize = 32;
 /// In one loop once it is unrolled.
 const MAX_INSTRUCTIONS: usize = 512;
+/// Likewise. The JIT may inline each.
+const MAX_CALLS: usize = 4;
 
 /// Says whether it unrolled any.
 pub fn unroll_loops(ssa: &mut Ssa, context: &Context) -> bool {
@@ -17,10 +19,7 @@ pub fn unroll_loops(ssa: &mut Ssa, context: &Context) -> bool {
         if let Some(back) = ssa.blocks[id].edges.iter().position(|edge| edge.target == id)
             && let Some(iterations) = count_iterations(ssa, context, id, back)
             && iterations * ssa.blocks[id].code.len() <= MAX_INSTRUCTIONS
-            && !ssa.blocks[id]
-                .code
-                .iter()
-                .any(|node| matches!(node.instruction, Instruction::Call { .. } | Instruction::Invoke { .. }))
+            && iterations * count_calls(&ssa.blocks[id]) <= MAX_CALLS
         {
             unroll(ssa, id, back, iterations);
             has_changed = true;
@@ -30,6 +29,14 @@ pub fn unroll_loops(ssa: &mut Ssa, context: &Context) -> bool {
         ssa.analyse_flow();
     }
     has_changed
+}
+
+fn count_calls(block: &Block) -> usize {
+    block
+        .code
+        .iter()
+        .filter(|node| matches!(node.instruction, Instruction::Call { .. } | Instruction::Invoke { .. }))
+        .count()
 }
 
 /// For a loop that ends by comparing `counter + step` with a constant, and is entered with a constant counter.

@@ -64,7 +64,9 @@ pub fn emit(out: &mut Emitter, scalar: Block) -> Option<Prelude> {
         }
     }
     let trips = out.with_constant(Opcode::Iadd, last_trip, 1);
-    let trips = out.with_constant(Opcode::Band, trips, -(LANES as i64));
+    // Cranelift would apply a mask again on every trip.
+    let left_over = out.with_constant(Opcode::Band, trips, LANES as i64 - 1);
+    let trips = out.binary(Opcode::Isub, trips, left_over);
     out.require(trips, true, (scalar, &[]));
 
     let pairs = streams

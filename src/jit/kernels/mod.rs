@@ -2,6 +2,9 @@
 
 #![allow(unsafe_code)]
 
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+
 use crate::runtime::{Address, Packing};
 use std::num::Wrapping;
 use std::ops::{Add, Mul};
@@ -13,6 +16,10 @@ type Kernel = unsafe extern "C" fn(Address, Address, usize) -> i64;
 /// The kernel for the sum of some elements, or of their products with others, that is right in so many low bits.
 pub fn reduction(element: Packing, multiplies: bool, sum_bits: u32) -> Option<*const ()> {
     let Packing::Scalar { bytes, signed } = element else { return None };
+    #[cfg(target_arch = "x86_64")]
+    if let Some(kernel) = avx512::dot(bytes, sum_bits > 32).filter(|_| signed && multiplies) {
+        return Some(kernel as *const ());
+    }
     // Below the width of the elements, their signs make no difference.
     let kernel = match (bytes, signed, sum_bits <= 32) {
         (1, true, true) => choose::<i8, i32>(multiplies),
