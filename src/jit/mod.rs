@@ -72,6 +72,7 @@ struct Environment {
     /// Every value of each format of up to 8 bits.
     decoding_tables: FxHashMap<FloatFormat, Box<[f64]>>,
     linear_tables: pass::Tables,
+    uses_avx512: bool,
     /// With a flag, code is interruptible: it polls on entry and on back edges.
     interrupt: Option<Arc<AtomicBool>>,
 }
@@ -85,10 +86,12 @@ struct Callee {
 }
 
 impl Jit {
-    pub fn new(image: Arc<Image>, interrupt: Option<Arc<AtomicBool>>, dump: Option<Dump>) -> Self {
+    pub fn new(image: Arc<Image>, interrupt: Option<Arc<AtomicBool>>, dump: Option<Dump>, allows_avx512: bool) -> Self {
+        let uses_avx512 = allows_avx512 && kernels::has_avx512();
         let callees = image.functions.map(|it| Callee { body: Cell::new(0), extent_bytes: it.extent_bytes.into() });
         let (routines, decoding_tables, linear_tables) = Default::default();
-        let environment = Environment { image, callees, routines, decoding_tables, linear_tables, interrupt };
+        let environment =
+            Environment { image, callees, routines, decoding_tables, linear_tables, uses_avx512, interrupt };
         Self { environment, dump, isa: None, context: Context::new(), code: Vec::new() }
     }
 
@@ -127,7 +130,11 @@ impl Jit {
         self.context.set_disasm(self.dump == Some(Dump::Asm));
         let (id, inlined, notes) =
             Translator::translate(&mut self.environment, module, &mut self.context.func, function, entry)?;
-        pass::optimise(&mut self.context, notes, &mut self.environment.linear_tables, module.isa())
+        let (isa, kernels) = (
+            self.isa.as_deref().expect("the module was made with it"),
+            self.environment.uses_avx512.then_some(&mut *module),
+        );
+        pass::optimise(&mut self.context, notes, &mut self.environment.linear_tables, isa, kernels)
             .map_err(|error| failed(error.into()))?;
         module.define_function(id, &mut self.context).map_err(failed)?;
         let frame = self.context.compiled_code().and_then(|code| code.buffer.frame_layout());

@@ -163,6 +163,7 @@ impl Translator<'_> {
             packing(term.first).filter(|&it| Some(it) == packing(second))?,
             term.second.is_some(),
             ty.width(),
+            self.environment.uses_avx512,
         )?;
 
         let (start, end, scalar) = (self.read_word(counter.into()), self.read_word(limit), self.builder.create_block());

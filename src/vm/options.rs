@@ -28,6 +28,8 @@ pub struct Options {
     pub dump: Option<Dump>,
     /// Where to name each piece of machine code, in the form that Linux's `perf` reads from `/tmp/perf-PID.map`.
     pub perf_map: Option<Arc<File>>,
+    /// Whether loops over integers, `f32`s and `f64`s may use AVX-512, on a processor that has it.
+    pub avx512: bool,
     /// Under [`Engine::Auto`], the call on which a function is compiled. A long function waits longer.
     pub hot_calls: u32,
     /// Under [`Engine::Auto`], the back edge on which a loop is compiled, likewise.
@@ -49,6 +51,7 @@ impl Default for Options {
             arguments: Vec::new(),
             dump: None,
             perf_map: None,
+            avx512: true,
             // Compiling an instruction costs about as much as interpreting it some thousands of times.
             hot_calls: 2_000,
             hot_back_edges: 5_000,

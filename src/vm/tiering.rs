@@ -50,7 +50,7 @@ struct Record {
 
 #[cfg(jit)]
 fn compiler(image: Arc<Image>, options: &Options) -> Box<dyn Compiler> {
-    Box::new(crate::jit::Jit::new(image, options.interrupt.clone(), options.dump))
+    Box::new(crate::jit::Jit::new(image, options.interrupt.clone(), options.dump, options.avx512))
 }
 
 #[cfg(not(jit))]

@@ -40,7 +40,6 @@ macro_rules! kernel {
 /// For signed elements of this size, and a sum of more than 32 bits or not.
 pub fn dot(element_bytes: u32, is_sum_wide: bool) -> Option<Kernel> {
     Some(match (element_bytes, is_sum_wide) {
-        _ if !is_x86_feature_detected!("avx512bw") => return None,
         (2, false) => kernel!(
             i16,
             |sum, a, b| _mm512_add_epi32(sum, _mm512_madd_epi16(a, b)),

@@ -13,29 +13,39 @@ use std::slice::from_raw_parts;
 /// Two addresses and a count of the elements at each.
 type Kernel = unsafe extern "C" fn(Address, Address, usize) -> i64;
 
+/// Whether the processor has all the parts of AVX-512 that any kernel uses.
+pub fn has_avx512() -> bool {
+    cfg_select! {
+        target_arch = "x86_64" => {
+            is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512dq") && is_x86_feature_detected!("avx512vl")
+        }
+        _ => { false }
+    }
+}
+
 /// The kernel for the sum of some elements, or of their products with others, that is right in so many low bits.
-pub fn reduction(element: Packing, multiplies: bool, sum_bits: u32) -> Option<*const ()> {
+pub fn reduction(element: Packing, multiplies: bool, sum_bits: u32, uses_avx512: bool) -> Option<*const ()> {
     let Packing::Scalar { bytes, signed } = element else { return None };
     #[cfg(target_arch = "x86_64")]
-    if let Some(kernel) = avx512::dot(bytes, sum_bits > 32).filter(|_| signed && multiplies) {
+    if let Some(kernel) = avx512::dot(bytes, sum_bits > 32).filter(|_| uses_avx512 && signed && multiplies) {
         return Some(kernel as *const ());
     }
     // Below the width of the elements, their signs make no difference.
-    let kernel = match (bytes, signed, sum_bits <= 32) {
-        (1, true, true) => choose::<i8, i32>(multiplies),
-        (1, false, true) => choose::<u8, i32>(multiplies),
-        (2, true, true) => choose::<i16, i32>(multiplies),
-        (2, false, true) => choose::<u16, i32>(multiplies),
-        (4, _, true) => choose::<i32, i32>(multiplies),
-        (1, true, _) => choose::<i8, i64>(multiplies),
-        (1, false, _) => choose::<u8, i64>(multiplies),
-        (2, true, _) => choose::<i16, i64>(multiplies),
-        (2, false, _) => choose::<u16, i64>(multiplies),
-        (4, true, _) => choose::<i32, i64>(multiplies),
-        (4, false, _) => choose::<u32, i64>(multiplies),
-        _ => choose::<i64, i64>(multiplies),
+    let choose = match (bytes, signed, sum_bits <= 32) {
+        (1, true, true) => choose::<i8, i32>,
+        (1, false, true) => choose::<u8, i32>,
+        (2, true, true) => choose::<i16, i32>,
+        (2, false, true) => choose::<u16, i32>,
+        (4, _, true) => choose::<i32, i32>,
+        (1, true, _) => choose::<i8, i64>,
+        (1, false, _) => choose::<u8, i64>,
+        (2, true, _) => choose::<i16, i64>,
+        (2, false, _) => choose::<u16, i64>,
+        (4, true, _) => choose::<i32, i64>,
+        (4, false, _) => choose::<u32, i64>,
+        _ => choose::<i64, i64>,
     };
-    Some(kernel as *const ())
+    Some(choose(multiplies, uses_avx512) as *const ())
 }
 
 /// An integer in which a sum is kept.
@@ -65,11 +75,18 @@ fn sum_of<Element: Copy, Sum: Lane + From<Element> + From<u8>, const MULTIPLIES:
     sum
 }
 
-fn choose<Element: Copy, Sum: Lane + From<Element> + From<u8>>(multiplies: bool) -> Kernel {
-    if multiplies { for_this_processor::<Element, Sum, true>() } else { for_this_processor::<Element, Sum, false>() }
+fn choose<Element: Copy, Sum: Lane + From<Element> + From<u8>>(multiplies: bool, uses_avx512: bool) -> Kernel {
+    if multiplies {
+        for_this_processor::<Element, Sum, true>(uses_avx512)
+    } else {
+        for_this_processor::<Element, Sum, false>(uses_avx512)
+    }
 }
 
-fn for_this_processor<Element: Copy, Sum: Lane + From<Element> + From<u8>, const MULTIPLIES: bool>() -> Kernel {
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn for_this_processor<Element: Copy, Sum: Lane + From<Element> + From<u8>, const MULTIPLIES: bool>(
+    uses_avx512: bool,
+) -> Kernel {
     macro_rules! kernel {
         ($(#[$features:meta])*) => {{
             /// # Safety
@@ -89,10 +106,7 @@ fn for_this_processor<Element: Copy, Sum: Lane + From<Element> + From<u8>, const
         }};
     }
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx512bw")
-        && is_x86_feature_detected!("avx512dq")
-        && is_x86_feature_detected!("avx512vl")
-    {
+    if uses_avx512 {
         return kernel!(#[target_feature(enable = "avx512bw,avx512dq,avx512vl")]);
     } else if is_x86_feature_detected!("avx2") {
         return kernel!(#[target_feature(enable = "avx2")]);

@@ -25,11 +25,19 @@ pub use range::Range;
 
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::{CodegenResult, Context};
+use cranelift_jit::JITModule;
 use graph::Graph;
 use range::Ranges;
 use range::fold::{self, Edit};
 
-pub fn optimise(context: &mut Context, notes: Notes, tables: &mut Tables, isa: &dyn TargetIsa) -> CodegenResult<()> {
+/// With a module for `kernels`, loops may be vectorised for AVX-512.
+pub fn optimise(
+    context: &mut Context,
+    notes: Notes,
+    tables: &mut Tables,
+    isa: &dyn TargetIsa,
+    kernels: Option<&mut JITModule>,
+) -> CodegenResult<()> {
     let graph = &mut Graph::new(context, notes, isa);
     tidy(graph)?;
     twins::merge_parameters(graph);
@@ -45,7 +53,7 @@ pub fn optimise(context: &mut Context, notes: Notes, tables: &mut Tables, isa: &
         let ranges = Ranges::of(graph);
         let (checks, others) = fold::find_edits(graph, &ranges).into_iter().partition(|it| matches!(it, Edit::Take(_)));
         fold::apply(graph, others);
-        vector::vectorise_loops(graph, &ranges);
+        vector::vectorise_loops(graph, &ranges, kernels);
         fold::apply(graph, checks);
         tidy(graph)?;
     }

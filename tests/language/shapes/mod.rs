@@ -31,18 +31,23 @@ fn check_and_list(source: &str, dump: Option<Dump>) -> String {
         let compiled = Compiler::default().optimise(optimises).compile("shape.ap", source);
         compiled.unwrap_or_else(|error| panic!("{source}\n{error}")).program
     });
-    let run = |program, engine| {
-        let dump = dump.filter(|_| engine == Engine::Jit);
-        let execution =
-            execute(program, &Options { engine, dump, hot_calls: 300, hot_back_edges: 11, ..Options::default() });
+    let run = |program, engine, avx512: bool| {
+        let dump = dump.filter(|_| engine == Engine::Jit && !avx512);
+        let execution = execute(
+            program,
+            &Options { engine, dump, avx512, hot_calls: 300, hot_back_edges: 11, ..Options::default() },
+        );
         ((execution.output, execution.outcome.map_err(|stop| stop.to_string())), execution.errors)
     };
-    let (expected, _) = run(&plain, Engine::Interpreter);
-    let listings = ENGINES.iter().chain(&[Engine::Auto]).map(|&engine| {
-        let (found, listing) = run(&optimised, engine);
-        assert_eq!(found, expected, "on {engine:?}:\n{source}");
-        listing
-    });
+    let (expected, _) = run(&plain, Engine::Interpreter, false);
+    let listings =
+        ENGINES.iter().map(|&engine| (engine, false)).chain([(Engine::Jit, true), (Engine::Auto, true)]).map(
+            |(engine, avx512)| {
+                let (found, listing) = run(&optimised, engine, avx512);
+                assert_eq!(found, expected, "on {engine:?}, with avx512 {avx512}:\n{source}");
+                listing
+            },
+        );
     listings.collect()
 }
 

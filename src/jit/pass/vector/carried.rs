@@ -1,6 +1,8 @@
-//! The values that one trip hands to the next, where eight trips can do without waiting for each other.
+//! The values that one trip hands to the next, where several trips can do without waiting for each other.
 
 use super::path::Path;
+use super::program::{MIN_WIDTH, narrowest_lane};
+use super::scalars::Emitter;
 use crate::jit::pass::graph::{Graph, Node};
 use crate::jit::pass::range::{Range, Ranges};
 use cranelift_codegen::ir::{Opcode, Value, types};
@@ -56,7 +58,7 @@ impl Carried {
         }
         let Form { operation, factor, is_predictable, wrap } = (*forms.get(&next)?)?;
         let (operation, range) = (operation?, ranges.get(parameter).union(ranges.get(next)));
-        let (bits, signed) = wrap.unwrap_or_else(|| super::lanes::narrowest_lane(range));
+        let (bits, signed) = wrap.unwrap_or_else(|| narrowest_lane(range));
         let is_modular = matches!(operation, Opcode::Iadd | Opcode::Bxor | Opcode::Bor | Opcode::Band);
         (range.is_within(Range::of_width(bits, signed)) && (is_modular || wrap.is_none())).then(|| Self {
             parameter,
@@ -68,6 +70,31 @@ impl Carried {
             signed,
             chain: forms.into_keys().collect(),
         })
+    }
+
+    pub fn lane_width(&self) -> u32 {
+        self.bits.next_power_of_two().max(MIN_WIDTH)
+    }
+
+    pub fn power(&self, exponent: usize) -> i64 {
+        self.factor.wrapping_pow(exponent as u32)
+    }
+
+    /// Lanes without a sign have their order without one.
+    pub fn operation_on_lanes(&self) -> Opcode {
+        match self.operation {
+            Opcode::Smin if !self.signed => Opcode::Umin,
+            Opcode::Smax if !self.signed => Opcode::Umax,
+            other => other,
+        }
+    }
+
+    /// What a trip adds, if it is predictable.
+    pub fn term(&self, out: &mut Emitter) -> Value {
+        let mut copies = out.firsts.clone();
+        copies.retain(|value, _| !self.chain.contains(value));
+        copies.insert(self.parameter, out.word(0));
+        out.copy(self.next, &mut copies)
     }
 }
 

@@ -89,6 +89,16 @@ impl Path {
         stride.filter(|&stride| stride != i64::MIN)
     }
 
+    /// How many instructions a trip takes, leaving out the checks and addresses that cost a scalar loop little.
+    pub fn cost(&self, graph: &Graph) -> usize {
+        let is_work = |&&inst: &&Inst| {
+            let is_free = matches!(graph.opcode(inst), Opcode::Ireduce | Opcode::Brif | Opcode::Jump);
+            graph.access(inst).is_some()
+                || !is_free && graph.func.dfg.inst_args(inst).iter().any(|&it| self.stride(it).is_none())
+        };
+        1 + self.instructions.iter().filter(is_work).count()
+    }
+
     pub fn resolve(&self, value: Value) -> Value {
         self.passed.get(&value).copied().unwrap_or(value)
     }

@@ -1,9 +1,8 @@
 //! The checks before a vector loop: how many trips pass every test on a counter, and that no trip reads or overwrites
-//! what one of the seven before it stores.
+//! what one of the same round stores.
 
-use super::LANES;
-use super::emit::Emitter;
 use super::path::Step;
+use super::scalars::Emitter;
 use crate::jit::pass::graph::Node;
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::{Block, Inst, InstBuilder, Opcode, Value};
@@ -13,75 +12,85 @@ const MAX_TRIPS: i64 = 1 << 40;
 const MAX_OVERLAP_CHECKS: usize = 12;
 
 /// A load or a store that stays in place, or goes through neighbouring elements.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Stream {
     pub inst: Inst,
     pub is_store: bool,
     /// The address on the first trip.
     pub start: Value,
     pub stride: i64,
-    size: i64,
+    pub size: i64,
 }
 
 pub struct Prelude {
-    /// A multiple of the lanes, and not zero.
-    pub trips: Value,
+    /// Where to go if a vector loop cannot run.
+    scalar: Block,
+    last_trip: Value,
     /// In the order of the loop.
     pub streams: Vec<Stream>,
 }
 
-/// Leaves for `scalar` if a vector loop cannot run.
-pub fn emit(out: &mut Emitter, scalar: Block) -> Option<Prelude> {
-    let (path, mut last_trip, mut streams) = (out.path, out.word(MAX_TRIPS), Vec::new());
-    for &step in &path.steps {
-        match step {
-            Step::Guard(condition, truth) => {
-                if let Some((code, counter, limit)) = as_test_of_counter(out, condition, truth) {
-                    let last = last_passing_trip(out, code, counter, limit)?;
-                    last_trip = out.binary(Opcode::Umin, last_trip, last);
-                } else if !path.is_fixed(condition) {
-                    continue;
+impl Prelude {
+    /// Makes the first trip's checks, and the loads that every trip repeats.
+    pub fn emit(out: &mut Emitter, scalar: Block) -> Option<Self> {
+        let (path, mut last_trip, mut streams) = (out.path, out.word(MAX_TRIPS), Vec::new());
+        for &step in &path.steps {
+            match step {
+                Step::Guard(condition, truth) => {
+                    if let Some((code, counter, limit)) = as_test_of_counter(out, condition, truth) {
+                        let last = last_passing_trip(out, code, counter, limit)?;
+                        last_trip = out.binary(Opcode::Umin, last_trip, last);
+                    } else if !path.is_fixed(condition) {
+                        continue;
+                    }
+                    let condition = out.first(condition);
+                    out.require(condition, truth, (scalar, &[]));
                 }
-                let condition = out.first(condition);
-                out.require(condition, truth, (scalar, &[]));
-            }
-            Step::Access(inst) => {
-                let (location, value) = out.graph.access(inst)?;
-                let (size, is_store) = (i64::from(location.ty.bytes()), out.graph.writes(inst));
-                let stride = path.stride(location.base).filter(|&stride| stride == 0 || stride.abs() == size)?;
-                let base = out.first(location.base);
-                streams.push(Stream {
-                    inst,
-                    is_store,
-                    start: out.with_constant(Opcode::Iadd, base, location.offset.into()),
-                    stride,
-                    size,
-                });
-                if stride == 0 && !is_store {
-                    out.first(value);
+                Step::Access(inst) => {
+                    let (location, value) = out.graph.access(inst)?;
+                    let (size, is_store) = (i64::from(location.ty.bytes()), out.graph.writes(inst));
+                    let stride = path.stride(location.base).filter(|&stride| stride == 0 || stride.abs() == size)?;
+                    let base = out.first(location.base);
+                    streams.push(Stream {
+                        inst,
+                        is_store,
+                        start: out.with_constant(Opcode::Iadd, base, location.offset.into()),
+                        stride,
+                        size,
+                    });
+                    if stride == 0 && !is_store {
+                        out.first(value);
+                    }
                 }
             }
         }
+        Some(Self { scalar, last_trip, streams })
     }
-    let trips = out.with_constant(Opcode::Iadd, last_trip, 1);
-    // Cranelift would apply a mask again on every trip.
-    let left_over = out.with_constant(Opcode::Band, trips, LANES as i64 - 1);
-    let trips = out.binary(Opcode::Isub, trips, left_over);
-    out.require(trips, true, (scalar, &[]));
 
-    let pairs = streams
-        .iter()
-        .enumerate()
-        .flat_map(|(index, &earlier)| streams[index + 1..].iter().map(move |&later| (earlier, later)));
-    let may_clash =
-        |(a, b): &(Stream, Stream)| (a.is_store || b.is_store) && out.graph.notes.may_overlap(a.inst, b.inst);
-    for (earlier, later) in
-        Some(pairs.filter(may_clash).collect::<Vec<_>>()).filter(|it| it.len() <= MAX_OVERLAP_CHECKS)?
-    {
-        let clash = clash(out, earlier, later, trips)?;
-        out.require(clash, false, (scalar, &[]));
+    /// Checks that rounds of so many lanes are safe. Returns how many trips they can do: a multiple of `unit`, and at least `least`.
+    pub fn check(&self, out: &mut Emitter, lanes: usize, unit: i64, least: i64) -> Option<Value> {
+        let &Self { scalar, last_trip, ref streams } = self;
+        let trips = out.with_constant(Opcode::Iadd, last_trip, 1);
+        // Cranelift would apply a mask again on every round.
+        let left_over = out.with_constant(Opcode::Band, trips, unit - 1);
+        let (trips, least) = (out.binary(Opcode::Isub, trips, left_over), out.word(least));
+        let is_short = out.at().ins().icmp(IntCC::UnsignedLessThan, trips, least);
+        out.require(is_short, false, (scalar, &[]));
+
+        let pairs = streams
+            .iter()
+            .enumerate()
+            .flat_map(|(index, &earlier)| streams[index + 1..].iter().map(move |&later| (earlier, later)));
+        let may_clash =
+            |(a, b): &(Stream, Stream)| (a.is_store || b.is_store) && out.graph.notes.may_overlap(a.inst, b.inst);
+        for (earlier, later) in
+            Some(pairs.filter(may_clash).collect::<Vec<_>>()).filter(|it| it.len() <= MAX_OVERLAP_CHECKS)?
+        {
+            let clash = clash(out, earlier, later, lanes as i64, trips)?;
+            out.require(clash, false, (scalar, &[]));
+        }
+        Some(trips)
     }
-    Some(Prelude { trips, streams })
 }
 
 /// A comparison that must hold between a value that changes by a constant and another.
@@ -117,8 +126,8 @@ fn last_passing_trip(out: &mut Emitter, code: IntCC, counter: Value, limit: Valu
     Some(out.with_constant(Opcode::Udiv, room, stride.checked_abs()?))
 }
 
-/// The condition under which it matters that eight trips do all their loads, and then each store in turn.
-fn clash(out: &mut Emitter, earlier: Stream, later: Stream, trips: Value) -> Option<Value> {
+/// The condition under which it matters that a round does all its loads, and then each store in turn.
+fn clash(out: &mut Emitter, earlier: Stream, later: Stream, lanes: i64, trips: Value) -> Option<Value> {
     let is_below = |out: &mut Emitter, a, b| out.at().ins().icmp(IntCC::UnsignedLessThan, a, b);
     if earlier.stride != later.stride || earlier.stride == 0 {
         let location = |stream: Stream| out.graph.access(stream.inst).map(|(location, _)| location);
@@ -127,12 +136,12 @@ fn clash(out: &mut Emitter, earlier: Stream, later: Stream, trips: Value) -> Opt
         let (a_is_lower, b_is_lower) = (is_below(out, a_start, b_end), is_below(out, b_start, a_end));
         return Some(out.binary(Opcode::Band, a_is_lower, b_is_lower));
     }
-    // Whether `other` comes to where `store` has been after at least so many trips, and fewer than eight.
+    // Whether `other` comes to where `store` has been after at least so many trips, and within a round.
     let mut follows = |store: Stream, other: Stream, least: i64| {
         let (ahead, behind) = if store.stride > 0 { (store, other) } else { (other, store) };
         let lead = out.binary(Opcode::Isub, ahead.start, behind.start);
         let (excess, span) =
-            (out.with_constant(Opcode::Iadd, lead, -least * store.size), out.word((LANES as i64 - least) * store.size));
+            (out.with_constant(Opcode::Iadd, lead, -least * store.size), out.word((lanes - least) * store.size));
         is_below(out, excess, span)
     };
     Some(if later.is_store { follows(later, earlier, 1) } else { follows(earlier, later, 0) })
