@@ -1,8 +1,25 @@
 //! Making function values, and the work on an `any` that allocates nothing.
 
 use super::lower::{Lowering, NoShortcut, Shortcut};
+use super::threading::{Ip, Next, Operation, Step};
 use crate::bytecode::{ClassId, FunctionId, Operand, Reg};
-use crate::runtime::{MethodTable, Unboxing};
+use crate::runtime::{Location, MethodTable, Slot, Unboxing};
+
+#[derive(Clone, Copy)]
+pub struct Method {
+    dst: Slot,
+    src: Location,
+    table: MethodTable,
+}
+
+impl Operation for Method {
+    #[inline(always)]
+    fn run<N: Next>(&self, step: Step) -> Ip {
+        let [address, class] = step.frame.read(self.src);
+        step.frame.write(self.dst, [address, self.table.find(class)]);
+        N::proceed(step)
+    }
+}
 
 impl Lowering<'_> {
     pub fn closure(&mut self, dst: Reg, callee: FunctionId, environment: Operand) {
@@ -25,20 +42,20 @@ impl Lowering<'_> {
     }
 
     pub fn is(&mut self, dst: Reg, class: ClassId, src: Operand) {
-        let (dst, src) = (self.site.slot(dst), self.site.location(src));
-        self.step(move |frame| frame.set(dst, (frame.read::<2>(src)[1] == class.to_word()).into()));
+        let class_word = self.identity(src);
+        self.test_range(class_word, (class.to_word(), class.to_word()), self.site.slot(dst));
     }
 
     pub fn unbox(&mut self, dst: Reg, class: ClassId, src: Operand) {
+        // An empty register has no word of its own to pass on.
+        let first = if self.site.words(dst) == 0 { Slot::TEMPORARIES[0] } else { self.site.slot(dst) };
         let unboxing = Unboxing::new(self.site, dst, class, src);
-        self.step_or_routine(move |frame| unboxing.run(frame));
+        self.attempt_on_task(first, move |frame, _| unboxing.run(frame).map(|()| frame.get(first)));
     }
 
     pub fn method(&mut self, dst: Reg, src: Operand, name: Operand) {
         let (table, dst, src) = (MethodTable::new(self.site, dst, name), self.site.slot(dst), self.site.location(src));
-        self.step(move |frame| {
-            let [address, class] = frame.read(src);
-            frame.write(dst, [address, table.find(class)]);
-        });
+        self.code.push(Method { dst, src, table });
+        self.held.overwrite(dst, 2);
     }
 }

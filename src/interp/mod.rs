@@ -1,23 +1,36 @@
 //! The portable interpreter, which also profiles.
 //!
-//! On its first call a function is lowered to threaded code: each generic instruction becomes a handler specialised
-//! for its types and operands, or a call to its routine. Calls and back edges count down, and when a counter runs out
-//! the interpreter asks [`Tiers`](crate::runtime::Tiers) what to do. A call between interpreted functions uses none
-//! of the machine's stack.
+//! On its first call a function is lowered to threaded code: each generic instruction becomes a few operations
+//! specialised for its types and operands, or a call to its routine. Calls and back edges count down, and when a
+//! counter runs out the interpreter asks [`Tiers`](crate::runtime::Tiers) what to do. A call between interpreted
+//! functions uses none of the machine's stack.
 
+mod access;
+mod arithmetic;
+mod big;
+mod bits;
+mod branch;
+mod call;
 mod class;
 mod compare;
-mod control;
 mod counter;
-mod fixed;
+mod division;
+mod driver;
+mod extent;
 mod float;
-mod integer;
+mod fusion;
+mod labels;
 mod lower;
+mod narrow;
 mod place;
+mod rounding;
+mod routine;
+mod sequence;
 mod threading;
+mod value;
 
 use crate::bytecode::{FunctionId, Table};
-use crate::runtime::{Frame, Image, Status, Task};
+use crate::runtime::{Frame, Image, Site, Slot, Status, Task};
 use counter::Counter;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -30,12 +43,14 @@ pub struct Interpreter {
     /// What a function returns to when its caller is not interpreted.
     exit: Code,
     /// The interpreted `try`s whose calls are under way, outermost first.
-    tries: RefCell<Vec<control::Try>>,
+    tries: RefCell<Vec<driver::Try>>,
 }
 
 struct Callee {
     id: FunctionId,
     extent_bytes: u32,
+    /// The parameter that is the latest result on entry.
+    carried: Option<Slot>,
     /// It runs out on the first call, which is how the code comes to be loaded.
     calls: Counter,
     entry: Cell<Ip>,
@@ -54,17 +69,18 @@ impl Interpreter {
         let callee = |id| Callee {
             id,
             extent_bytes: image.functions[id].extent_bytes,
+            carried: call::carried_parameter(Site::entry(&image, id)),
             calls: Counter::new(),
             entry: Cell::new(Ip::FAULTED),
             loaded: OnceCell::new(),
         };
         let functions = image.module.functions.ids().map(callee).collect();
-        Rc::new(Self { image, functions, exit: control::exit_code(), tries: RefCell::default() })
+        Rc::new(Self { image, functions, exit: driver::exit_code(), tries: RefCell::default() })
     }
 
     /// Counts a call and runs it, on a frame that holds its arguments and has passed the stack check.
     pub fn call(&self, task: &mut Task, function: FunctionId, frame: Frame) -> Status {
-        control::call_from_outside(self, &self.functions[function], task, frame)
+        driver::call_from_outside(self, &self.functions[function], task, frame)
     }
 
     pub fn profile(&self, function: FunctionId) -> Profile {

@@ -1,12 +1,13 @@
-//! `load`, `store` and `addr`. A place with at most one pointer and one index takes one handler; a longer one works
+//! `load`, `store` and `addr`. A place with at most one pointer and one index takes one operation; a longer one works
 //! out its address in a temporary first.
 
-#![allow(unsafe_code)]
-
-use super::lower::{Lowering, Source, with_source};
+use super::access::*;
+use super::labels::Held;
+use super::lower::Lowering;
+use super::value::{Latest, Value, with_latest};
 use crate::bytecode::{Hop, Operand, Place, Reg, Root, TypeId};
-use crate::runtime::map::{EntryLayout, Map};
-use crate::runtime::{Address, Fault, FaultKind, Frame, Packing, Slot, Task};
+use crate::num::FloatType;
+use crate::runtime::{FaultKind, Packing, Slot};
 
 /// Where an address starts, before any index.
 #[derive(Clone, Copy)]
@@ -34,44 +35,59 @@ struct Indexing {
 
 /// What to do at the end of a path.
 #[derive(Clone, Copy)]
-enum Access {
+enum Action {
     Load(Slot, Packing),
+    LoadDouble(Slot),
     Store(Operand, Packing),
     Address(Slot),
 }
 
-trait Locate: Fn(Frame, &Task) -> Result<Address, Fault> + Copy + 'static {}
-impl<F: Fn(Frame, &Task) -> Result<Address, Fault> + Copy + 'static> Locate for F {}
+impl Action {
+    fn scalar_bytes(self) -> Option<u32> {
+        match self {
+            Self::Load(_, Packing::Scalar { bytes, .. }) | Self::Store(_, Packing::Scalar { bytes, .. }) => Some(bytes),
+            Self::LoadDouble(_) => Some(8),
+            _ => None,
+        }
+    }
+}
 
 const PARTIAL_ADDRESS: Slot = Slot::TEMPORARIES[1];
 
 impl Lowering<'_> {
     pub fn load(&mut self, dst: Reg, place: &Place) {
         let (path, ty) = self.path(place);
-        self.access(path, Access::Load(self.site.slot(dst), Packing::of(self.site.module(), ty)));
+        let (is_double, dst) = (self.site.ty(dst).as_float() == Some(FloatType::F64), self.site.slot(dst));
+        self.access(path, if is_double { Action::LoadDouble(dst) } else { Action::Load(dst, self.packing(ty)) });
     }
 
     pub fn store(&mut self, place: &Place, src: Operand) {
         let (path, ty) = self.path(place);
-        self.access(path, Access::Store(src, Packing::of(self.site.module(), ty)));
+        self.access(path, Action::Store(src, self.packing(ty)));
+        // The place may be the register itself, or a part of it.
+        if let Root::Register(reg) = place.root
+            && self.site.hops(place).0.iter().all(|hop| matches!(hop, Hop::Offset(_) | Hop::Array { .. }))
+        {
+            self.held.overwrite(self.site.slot(reg), self.site.words(reg));
+        }
     }
 
     pub fn address(&mut self, dst: Reg, place: &Place) {
         let (path, _) = self.path(place);
-        self.access(path, Access::Address(self.site.slot(dst)));
+        self.access(path, Action::Address(self.site.slot(dst)));
     }
 
-    pub fn map_length(&mut self, dst: Reg, src: Operand) {
-        let entry_bytes = EntryLayout::new(self.site, src).size_bytes();
-        let (dst, src) = (self.site.slot(dst), self.slot(src));
-        self.step(move |frame| {
-            // SAFETY: the operand is a map with such entries.
-            let map = unsafe { Map::at(frame.get(src), entry_bytes) };
-            frame.set(dst, map.map_or(0, Map::length));
-        });
+    /// An array or a struct can move as an integer of its size, where that has its bytes at the start of a word.
+    fn packing(&self, ty: TypeId) -> Packing {
+        match Packing::of(self.site.module(), ty) {
+            Packing::Bytes(bytes @ (1 | 2 | 4 | 8)) if cfg!(target_endian = "little") => {
+                Packing::Scalar { bytes, signed: false }
+            }
+            packing => packing,
+        }
     }
 
-    /// Emits handlers for as much of the place as one path cannot express.
+    /// Emits operations for as much of the place as one path cannot express.
     fn path(&mut self, place: &Place) -> (Path, TypeId) {
         let site = self.site;
         let from = |base| Path { base, index: None };
@@ -96,7 +112,7 @@ impl Lowering<'_> {
                     continue;
                 }
                 (Hop::Pointer, _) => {
-                    self.access(path, Access::Load(PARTIAL_ADDRESS, Packing::Scalar { bytes: 8, signed: false }));
+                    self.access(path, Action::Load(PARTIAL_ADDRESS, Packing::Scalar { bytes: 8, signed: false }));
                     path = from(Base::Pointer(PARTIAL_ADDRESS, 0));
                     continue;
                 }
@@ -104,7 +120,7 @@ impl Lowering<'_> {
                 (Hop::Slice { index, stride_bytes }, _) => (index, None, stride_bytes),
             };
             if path.index.is_some() {
-                self.access(path, Access::Address(PARTIAL_ADDRESS));
+                self.access(path, Action::Address(PARTIAL_ADDRESS));
                 path = from(Base::Pointer(PARTIAL_ADDRESS, 0));
             }
             path.index = Some(Indexing { index, length, stride_bytes, offset: 0 });
@@ -112,86 +128,127 @@ impl Lowering<'_> {
         (path, ty)
     }
 
-    fn access(&mut self, path: Path, access: Access) {
-        match path.base {
-            Base::Frame(slot) => self.index(path.index, access, move |frame, _| Ok(frame.address_of(slot))),
-            Base::Globals(offset) => {
-                self.index(path.index, access, move |_, task| Ok(task.globals.plus(offset.into())))
-            }
-            Base::Pointer(slot, offset) => self.index(path.index, access, move |frame, _| match frame.get(slot) {
-                0 => Err(FaultKind::NilPointer.into()),
-                pointer => Ok(Address::from_word(pointer).plus(offset.into())),
-            }),
-        }
-    }
-
-    fn index(&mut self, indexing: Option<Indexing>, access: Access, base: impl Locate) {
-        let Some(Indexing { index, length, stride_bytes, offset }) = indexing else { return self.finish(access, base) };
-        let (kind, index) = (FaultKind::for_index(self.site.int_type(index).is_signed()), self.slot(index));
-        let element = move |frame: Frame, start: Address, length| match frame.get(index) {
-            index if index < length => Ok(start.plus(index * u64::from(stride_bytes) + u64::from(offset))),
-            index => Err(Fault { kind, index, length }),
-        };
-        match length {
-            Some(length) => self.finish(access, move |frame, task| element(frame, base(frame, task)?, length.into())),
-            None => self.finish(access, move |frame, task| {
-                // SAFETY: the verifier found a slice or a string at the base, and both start with these words.
-                let [start, length] = unsafe { base(frame, task)?.read() };
-                element(frame, Address::from_word(start), length)
-            }),
-        }
-    }
-
-    fn finish(&mut self, access: Access, locate: impl Locate) {
-        match access {
-            Access::Address(dst) => self.at(locate, move |frame, address| frame.set(dst, address.to_word())),
-            Access::Load(dst, Packing::Scalar { bytes, signed }) => match (bytes, signed) {
-                (1, false) => self.load_scalar(dst, locate, |value: u8| value.into()),
-                (2, false) => self.load_scalar(dst, locate, |value: u16| value.into()),
-                (4, false) => self.load_scalar(dst, locate, |value: u32| value.into()),
-                (1, true) => self.load_scalar(dst, locate, |value: i8| value as u64),
-                (2, true) => self.load_scalar(dst, locate, |value: i16| value as u64),
-                (4, true) => self.load_scalar(dst, locate, |value: i32| value as u64),
-                _ => self.load_scalar(dst, locate, |value: u64| value),
-            },
-            Access::Store(src, Packing::Scalar { bytes, .. }) => with_source!(
-                self,
-                src,
-                match bytes {
-                    1 => self.store_scalar(src, locate, |word| word as u8),
-                    2 => self.store_scalar(src, locate, |word| word as u16),
-                    4 => self.store_scalar(src, locate, |word| word as u32),
-                    _ => self.store_scalar(src, locate, |word| word),
+    fn access(&mut self, Path { base, index }: Path, action: Action) {
+        let Some(Indexing { index, length, stride_bytes, offset }) = index else {
+            return match base {
+                Base::Frame(slot) => self.finish(Local(slot), action),
+                Base::Globals(offset) => self.finish(Global(offset), action),
+                Base::Pointer(pointer, offset) => {
+                    with_latest!(self, pointer, self.finish(Field(pointer, offset), action))
                 }
-            ),
-            Access::Load(dst, Packing::Bytes(bytes)) => self.at(locate, move |frame, address| {
-                // SAFETY: the place passed its checks, and has the register's type.
-                unsafe { frame.address_of(dst).copy_from(address, bytes.into()) }
+            };
+        };
+        let (fault, index) = (FaultKind::for_index(self.site.int_type(index).is_signed()), self.slot(index));
+        let spacing = Strided { stride_bytes, offset };
+        let is_dense = offset == 0 && action.scalar_bytes() == Some(stride_bytes);
+        // Expands to the choice of operation for a sequence, with the index in a slot or, in the second form, anywhere.
+        macro_rules! element_of {
+            ($sequence:expr, $index:ident) => {
+                self.element(Element { sequence: $sequence, index: $index, spacing, fault }, is_dense, action)
+            };
+            ($sequence:expr) => {
+                with_latest!(self, index, element_of!($sequence, index))
+            };
+        }
+        match (base, length) {
+            (Base::Frame(slot), None) if !is_dense => with_latest!(self, index, {
+                self.finish(Element { sequence: Slice(Local(slot)), index, spacing, fault }, action)
             }),
-            Access::Store(src, Packing::Bytes(bytes)) => {
-                let src = self.site.location(src);
-                // SAFETY: the place passed its checks, and has the operand's type.
-                self.at(locate, move |frame, address| unsafe { address.copy_from(src.resolve(frame), bytes.into()) });
+            (Base::Frame(slot), None) => element_of!(Slice(Local(slot))),
+            (Base::Frame(slot), Some(length)) => element_of!(Array(Local(slot), length)),
+            (Base::Globals(offset), None) => element_of!(Slice(Global(offset))),
+            (Base::Globals(offset), Some(length)) => element_of!(Array(Global(offset), length)),
+            (Base::Pointer(pointer, offset), length) if self.held.is(pointer) => match length {
+                None => element_of!(Slice(Field(Latest, offset)), index),
+                Some(length) => element_of!(Array(Field(Latest, offset), length), index),
+            },
+            (Base::Pointer(pointer, offset), None) => element_of!(Slice(Field(pointer, offset))),
+            (Base::Pointer(pointer, offset), Some(length)) => element_of!(Array(Field(pointer, offset), length)),
+        }
+    }
+
+    /// Takes two operations, unless the element is a scalar or only its address is wanted.
+    fn element(&mut self, element: Element<impl Elements, impl Value, Strided>, is_dense: bool, action: Action) {
+        let Element { sequence, index, fault, .. } = element;
+        match action {
+            Action::Address(dst) => self.fetch::<AddressOf>(element, dst),
+            _ if is_dense => self.scalar(
+                action,
+                Element { sequence, index, spacing: Dense::<1>, fault },
+                Element { sequence, index, spacing: Dense::<2>, fault },
+                Element { sequence, index, spacing: Dense::<4>, fault },
+                Element { sequence, index, spacing: Dense::<8>, fault },
+            ),
+            _ => {
+                self.fetch::<AddressOf>(element, PARTIAL_ADDRESS);
+                self.finish(Field(Latest, 0), action);
             }
         }
     }
 
-    fn load_scalar<T: Copy>(&mut self, dst: Slot, locate: impl Locate, extend: impl Fn(T) -> u64 + Copy + 'static) {
-        // SAFETY: the place passed its checks, and `T` has the size of its type.
-        self.at(locate, move |frame, address| frame.set(dst, extend(unsafe { address.read() })));
+    fn finish(&mut self, place: impl Locate, action: Action) {
+        match action {
+            Action::Address(dst) => self.fetch::<AddressOf>(place, dst),
+            Action::Load(dst, Packing::Bytes(bytes)) => {
+                match bytes {
+                    16 => self.push_access(place, LoadBlock(dst, Words::<2>)),
+                    24 => self.push_access(place, LoadBlock(dst, Words::<3>)),
+                    _ => self.push_access(place, LoadBlock(dst, Bytes(bytes))),
+                }
+                self.held.overwrite(dst, bytes.div_ceil(8));
+            }
+            Action::Store(src, Packing::Bytes(bytes)) => {
+                let src = self.site.location(src);
+                match bytes {
+                    16 => self.push_access(place, StoreBlock(src, Words::<2>)),
+                    24 => self.push_access(place, StoreBlock(src, Words::<3>)),
+                    _ => self.push_access(place, StoreBlock(src, Bytes(bytes))),
+                }
+            }
+            _ => self.scalar(action, place, place, place, place),
+        }
     }
 
-    fn store_scalar<T: Copy>(
-        &mut self,
-        src: impl Source,
-        locate: impl Locate,
-        narrow: impl Fn(u64) -> T + Copy + 'static,
-    ) {
-        // SAFETY: the place passed its checks, and `T` has the size of its type.
-        self.at(locate, move |frame, address| unsafe { address.write(narrow(src.read(frame))) });
+    /// Loads or stores a scalar, at whichever of the places is for its size.
+    fn scalar(&mut self, action: Action, one: impl Locate, two: impl Locate, four: impl Locate, eight: impl Locate) {
+        match action {
+            Action::Load(dst, Packing::Scalar { bytes, signed }) => match (bytes, signed) {
+                (1, false) => self.fetch::<u8>(one, dst),
+                (1, true) => self.fetch::<i8>(one, dst),
+                (2, false) => self.fetch::<u16>(two, dst),
+                (2, true) => self.fetch::<i16>(two, dst),
+                (4, false) => self.fetch::<u32>(four, dst),
+                (4, true) => self.fetch::<i32>(four, dst),
+                _ => self.fetch::<u64>(eight, dst),
+            },
+            Action::LoadDouble(dst) => {
+                self.push_access(eight, LoadDouble(dst));
+                self.held = Held::double(dst);
+            }
+            Action::Store(src, Packing::Scalar { bytes, .. }) => match bytes {
+                1 => self.store_scalar::<u8>(one, src),
+                2 => self.store_scalar::<u16>(two, src),
+                4 => self.store_scalar::<u32>(four, src),
+                _ => self.store_scalar::<u64>(eight, src),
+            },
+            _ => unreachable!("it moves a scalar"),
+        }
     }
 
-    fn at(&mut self, locate: impl Locate, access: impl Fn(Frame, Address) + Copy + 'static) {
-        self.try_step(move |frame, task| locate(frame, task).map(|address| access(frame, address)));
+    fn fetch<T: Fetch>(&mut self, place: impl Locate, dst: Slot) {
+        self.push_access(place, Load::<T>::new(dst));
+        self.held = Some(dst).into();
+    }
+
+    fn store_scalar<T: Scalar>(&mut self, place: impl Locate, src: Operand) {
+        if self.is_latest(src) {
+            self.push_access(place, Store::<T, _>::new(Latest));
+        } else {
+            self.push_access(place, Store::<T, _>::new(self.site.location(src)));
+        }
+    }
+
+    fn push_access(&mut self, place: impl Locate, effect: impl Effect) {
+        self.code.push(Access { place, effect, position: self.site.position });
     }
 }

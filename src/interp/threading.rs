@@ -1,15 +1,20 @@
-//! Direct threading. Code is a run of closures laid end to end, each behind the address of the function that runs it,
-//! so a handler's operands are simply what it captures.
+//! Direct threading. Code is a run of operations laid end to end, each behind the address of its handler: the function
+//! that runs it.
 //!
 //! Where the build turns tail calls into jumps, each handler jumps to the next. Elsewhere each returns the next to a
-//! loop. The handlers are the same either way. One must not lend a local to a function that is not inlined, since
-//! that would turn its jump back into a call.
+//! loop. The handlers are the same either way. One must not lend a local to a function that is not inlined, nor take a
+//! result of more than two words from one, since that would turn its jump back into a call.
 
 #![allow(unsafe_code)]
 
 use crate::runtime::{Address, Frame, Status, Task};
+use std::any::TypeId;
+use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
+
+/// Windows has too few registers for a handler's arguments.
+const JUMPS: bool = cfg!(all(tail_calls, not(windows)));
 
 /// The address of an operation in live code, or one of two values that end the run.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,66 +39,157 @@ impl Ip {
     }
 
     #[inline(always)]
-    fn execute(self, frame: Frame, task: &mut Task) -> Ip {
-        // SAFETY: every operation starts with the entry made for its type, and code outlives the runs that use it.
-        unsafe { self.0.read::<Entry>()(self, frame, task) }
-    }
-
-    /// Goes on at this operation. A handler must return the result at once.
-    #[inline(always)]
-    pub fn jump(self, frame: Frame, task: &mut Task) -> Ip {
-        if cfg!(tail_calls) { self.execute(frame, task) } else { self.resume(frame, task) }
+    fn execute(self, frame: Frame, task: &mut Task, word: u64, double: f64, header: Ip) -> Ip {
+        // SAFETY: every operation starts with a handler made for its type, and code outlives the runs that use it.
+        unsafe { self.0.read::<Entry>()(self, frame, task, word, double, header) }
     }
 
     /// Goes on at this operation by way of the loop, which frees the machine's stack.
     #[inline(always)]
-    pub fn resume(self, frame: Frame, task: &mut Task) -> Ip {
-        task.frame = frame;
+    pub fn resume(self, frame: Frame, task: &mut Task, word: u64) -> Ip {
+        (task.frame, task.latest_word) = (frame, word);
         self
     }
 
     /// Runs from here, in the task's current frame, to the end.
     pub fn run(mut self, task: &mut Task) -> Status {
         while self.0 > Self::FAULTED.0 {
-            self = self.execute(task.frame, task);
+            self = self.execute(task.frame, task, task.latest_word, f64::from_bits(task.latest_word), Self::RETURNED);
         }
         if self == Self::RETURNED { Status::Returned } else { Status::Faulted }
     }
 }
 
-type Entry = unsafe fn(Ip, Frame, &mut Task) -> Ip;
-
-#[repr(C, align(8))]
-struct Operation<Target, Handler> {
-    entry: Entry,
-    /// An [`Ip`] for a branch, and otherwise nothing.
-    target: Target,
-    handler: Handler,
-}
-
-/// What a handler is given.
-pub struct Step<'a, Target = ()> {
+/// What an operation is given, all in machine registers.
+pub struct Step<'a> {
     pub frame: Frame,
     pub task: &'a mut Task,
     pub next: Ip,
-    pub target: Target,
+    /// The latest result. Reading it back from its slot would take longer than two dispatches.
+    pub word: u64,
+    /// The same as an `f64`, if it came from a load or from arithmetic on those.
+    pub double: f64,
+    /// Where the last back edge went, as a guess at where the next will.
+    pub header: Ip,
 }
 
-impl<Target> Step<'_, Target> {
+impl Step<'_> {
+    /// Goes on at `target`. An operation must return the result at once.
     #[inline(always)]
-    pub fn proceed(self) -> Ip {
-        self.next.jump(self.frame, self.task)
+    pub fn jump(self, target: Ip) -> Ip {
+        if JUMPS {
+            target.execute(self.frame, self.task, self.word, self.double, self.header)
+        } else {
+            target.resume(self.frame, self.task, self.word)
+        }
     }
+
+    /// Likewise. When the guess is right, the next iteration need not wait for `target` to be loaded.
+    #[inline(always)]
+    pub fn jump_back(self, target: Ip) -> Ip {
+        let header = self.header;
+        // Operations are a word apart, so this is equality, which the compiler would use to undo the trick.
+        if target.0.0.wrapping_sub(header.0.0) < size_of::<Word>() {
+            return self.jump(header);
+        }
+        std::hint::cold_path();
+        Step { header: target, ..self }.jump(target)
+    }
+}
+
+pub trait Operation: Sized + 'static {
+    fn run<N: Next>(&self, step: Step) -> Ip;
+}
+
+/// How an operation goes on to the one after it.
+pub trait Next {
+    /// The step's `next` must be as it was given. An operation must return the result at once.
+    fn proceed(step: Step) -> Ip;
+}
+
+struct Dispatch;
+
+impl Next for Dispatch {
+    #[inline(always)]
+    fn proceed(step: Step) -> Ip {
+        let next = step.next;
+        step.jump(next)
+    }
+}
+
+/// With no dispatch, as its type is known.
+struct Inline<O, N = Dispatch>(PhantomData<(O, N)>);
+
+impl<O: Operation, N: Next> Next for Inline<O, N> {
+    #[inline(always)]
+    fn proceed(step: Step) -> Ip {
+        // SAFETY: `finish` gives an operation such a handler only if an `O` follows it.
+        unsafe { enter::<O, N>(step.next, step.frame, step.task, step.word, step.double, step.header) }
+    }
+}
+
+type Entry = unsafe fn(Ip, Frame, &mut Task, u64, f64, Ip) -> Ip;
+
+#[repr(C, align(8))]
+struct Laid<O> {
+    entry: Entry,
+    operation: O,
 }
 
 /// # Safety
 ///
-/// `ip` must point to an operation of this type.
-unsafe fn enter<Target: Copy, Handler: Fn(Step<Target>) -> Ip>(ip: Ip, frame: Frame, task: &mut Task) -> Ip {
+/// `ip` must point to an `O`.
+#[inline(always)]
+unsafe fn enter<O: Operation, N: Next>(
+    ip: Ip,
+    frame: Frame,
+    task: &mut Task,
+    word: u64,
+    double: f64,
+    header: Ip,
+) -> Ip {
     // SAFETY: the caller's promise.
-    let operation = unsafe { &*ip.0.as_ptr::<Operation<Target, Handler>>() };
-    let next = Ip(ip.0.plus(size_of_val(operation) as u64));
-    (operation.handler)(Step { frame, task, next, target: operation.target })
+    let operation = unsafe { &(*ip.0.as_ptr::<Laid<O>>()).operation };
+    operation.run::<N>(Step { frame, task, next: Ip(Address(ip.0.0 + size_of::<Laid<O>>())), word, double, header })
+}
+
+/// A handler that runs an operation and one or two after it. Those keep their own handlers, so code may jump to them.
+#[derive(Clone, Copy)]
+pub struct Fused(Entry);
+
+impl Fused {
+    pub const fn pair<A: Operation, B: Operation>() -> Self {
+        Self(enter::<A, Inline<B>>)
+    }
+
+    pub const fn triple<A: Operation, B: Operation, C: Operation>() -> Self {
+        Self(enter::<A, Inline<B, Inline<C>>>)
+    }
+}
+
+/// An operation with somewhere else to go.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Branching<T> {
+    pub target: Ip,
+    pub rest: T,
+}
+
+/// Followed by `last + 1` targets.
+#[derive(Clone, Copy)]
+struct Switch<F> {
+    choose: F,
+    last: u64,
+}
+
+impl<F: Fn(&Step) -> u64 + Copy + 'static> Operation for Switch<F> {
+    #[inline(always)]
+    fn run<N: Next>(&self, step: Step) -> Ip {
+        let index = (self.choose)(&step).min(self.last);
+        // SAFETY: `push_switch` laid that many targets there, a word apart.
+        let target = unsafe { step.next.0.plus(index * size_of::<Word>() as u64).read() };
+        step.jump(target)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -104,7 +200,11 @@ struct Word(#[expect(dead_code, reason = "it is read as part of an operation")] 
 /// operation must not proceed.
 pub struct CodeBuilder<Label> {
     words: Vec<Word>,
-    branches: Vec<(Offset, Label)>,
+    /// Of each operation.
+    starts: Vec<Offset>,
+    kinds: Vec<TypeId>,
+    /// Where each target belongs, in bytes.
+    targets: Vec<(usize, Label)>,
 }
 
 #[derive(Clone, Copy)]
@@ -112,42 +212,70 @@ pub struct Offset(usize);
 
 impl<Label> CodeBuilder<Label> {
     pub fn new() -> Self {
-        Self { words: Vec::new(), branches: Vec::new() }
+        Self { words: Vec::new(), starts: Vec::new(), kinds: Vec::new(), targets: Vec::new() }
     }
 
     pub fn offset(&self) -> Offset {
         Offset(self.words.len())
     }
 
-    pub fn push(&mut self, handler: impl Fn(Step) -> Ip + Copy + 'static) {
-        self.push_operation((), handler);
+    pub fn push<O: Operation>(&mut self, operation: O) {
+        const { assert!(align_of::<Laid<O>>() == align_of::<Word>() && !std::mem::needs_drop::<O>()) };
+        let room = self.add_operation(TypeId::of::<O>(), size_of::<Laid<O>>());
+        // SAFETY: the room has the operation's size and alignment.
+        unsafe { room.cast::<Laid<O>>().write(Laid { entry: enter::<O, Dispatch>, operation }) };
     }
 
-    pub fn push_branch(&mut self, target: Label, handler: impl Fn(Step<Ip>) -> Ip + Copy + 'static) {
-        self.branches.push((self.offset(), target));
-        self.push_operation(Ip::FAULTED, handler);
+    pub fn push_branch<T>(&mut self, target: Label, rest: T)
+    where
+        Branching<T>: Operation,
+    {
+        self.add_target(std::mem::offset_of!(Laid<Branching<T>>, operation), target);
+        self.push(Branching { target: Ip::FAULTED, rest });
     }
 
-    fn push_operation<Target: Copy, Handler: Fn(Step<Target>) -> Ip + Copy>(
-        &mut self,
-        target: Target,
-        handler: Handler,
-    ) {
-        const { assert!(align_of::<Operation<Target, Handler>>() == align_of::<Word>()) };
-        let operation = Operation { entry: enter::<Target, Handler>, target, handler };
+    /// Goes to the target with the chosen index, or to `default` if there is none.
+    pub fn push_switch(&mut self, targets: Vec<Label>, default: Label, choose: impl Fn(&Step) -> u64 + Copy + 'static) {
+        self.push(Switch { choose, last: targets.len() as u64 });
+        for target in targets.into_iter().chain([default]) {
+            self.add_target(0, target);
+            self.words.push(Word(MaybeUninit::uninit()));
+        }
+    }
+
+    /// Not inlined, since each of the many kinds of operation would get a copy.
+    #[inline(never)]
+    fn add_operation(&mut self, kind: TypeId, size_bytes: usize) -> *mut Word {
         let start = self.words.len();
-        self.words.resize(start + size_of_val(&operation) / size_of::<Word>(), Word(MaybeUninit::uninit()));
-        // SAFETY: the words just added have the operation's size and alignment.
-        unsafe { self.words.as_mut_ptr().add(start).cast::<Operation<Target, Handler>>().write(operation) };
+        self.starts.push(Offset(start));
+        self.kinds.push(kind);
+        self.words.resize(start + size_bytes / size_of::<Word>(), Word(MaybeUninit::uninit()));
+        self.words[start..].as_mut_ptr()
     }
 
-    pub fn finish(mut self, offset_of: impl Fn(Label) -> Offset) -> Code {
+    #[inline(never)]
+    fn add_target(&mut self, bytes_ahead: usize, target: Label) {
+        self.targets.push((size_of_val(&self.words[..]) + bytes_ahead, target));
+    }
+
+    /// `fuse` is given the types of the operations, and gives each a handler, or none, made for it and those after it.
+    pub fn finish(
+        mut self,
+        offset_of: impl Fn(Label) -> Offset,
+        fuse: impl Fn(&[TypeId]) -> Vec<Option<Fused>>,
+    ) -> Code {
         self.words.shrink_to_fit();
-        let start = self.words.as_mut_ptr();
-        let ip = |Offset(offset)| Ip(Address(start.wrapping_add(offset).expose_provenance()));
-        for (branch, label) in self.branches {
-            // SAFETY: a branch starts there, and whatever its handler, it starts with these two fields.
-            unsafe { (*ip(branch).0.as_ptr::<Operation<Ip, ()>>()).target = ip(offset_of(label)) };
+        let start = Address(self.words.as_mut_ptr().expose_provenance());
+        let ip = |Offset(offset)| Ip(start.plus((offset * size_of::<Word>()) as u64));
+        for (bytes, label) in self.targets {
+            // SAFETY: an `Ip` belongs there.
+            unsafe { start.plus(bytes as u64).write(ip(offset_of(label))) };
+        }
+        for (offset, fused) in self.starts.into_iter().zip(fuse(&self.kinds)) {
+            if let Some(Fused(entry)) = fused {
+                // SAFETY: an operation starts with its handler. Only a switch, which never proceeds, has a gap after it.
+                unsafe { ip(offset).0.write(entry) };
+            }
         }
         Code { entry: ip(Offset(0)), _words: self.words }
     }

@@ -36,11 +36,13 @@ impl Slot {
         self.0
     }
 
+    #[inline(always)]
     pub fn word(self, index: u32) -> Self {
         self.plus_bytes(index * 8)
     }
 
     /// A part of the array or struct that starts here. Only a pointer, a slice or a string in one is a whole word.
+    #[inline(always)]
     pub fn plus_bytes(self, bytes: u32) -> Self {
         Self(self.0 + bytes)
     }
@@ -101,10 +103,12 @@ pub struct Position {
 }
 
 impl Position {
+    #[inline(always)]
     pub fn to_word(self) -> u64 {
         u64::from(self.function.0) << 32 | u64::from(self.label.0)
     }
 
+    #[inline(always)]
     pub fn from_word(word: u64) -> Self {
         Self { function: FunctionId((word >> 32) as u32), label: Label(word as u32) }
     }
@@ -122,6 +126,7 @@ impl Frame {
     ///
     /// `address` must be within a task's stack, and the frame must pass the stack check before it is used beyond
     /// what its caller reserved.
+    #[inline(always)]
     pub unsafe fn at(address: Address) -> Self {
         Self(address)
     }
@@ -218,6 +223,7 @@ impl Location {
 }
 
 impl From<Slot> for Location {
+    #[inline(always)]
     fn from(slot: Slot) -> Self {
         Self { frame_mask: usize::MAX, offset: slot.0 as usize }
     }

@@ -33,6 +33,10 @@ pub struct Task {
     pub random_state: u64,
     /// Where the interpreter goes on between two runs of handlers, or where the fault was.
     pub frame: Frame,
+    /// The word that one run of handlers passes to the next.
+    pub latest_word: u64,
+    /// The frame to go back to from a callee that the interpreter has copied into its caller.
+    pub outer_frame: Frame,
 
     pub tiers: Rc<dyn Tiers>,
     pub console: Console,
@@ -77,14 +81,17 @@ impl Task {
                 unsafe { Packing::of(&image.module, ty).store(start.plus(offset.into()), Address::of(words)) };
             }
         }
+        // SAFETY: `run` checks the stack before it uses this frame.
+        let frame = unsafe { Frame::at(stack.start()) };
         Some(Self {
             stack_end: stack.end(),
             native_stack_limit: options.native_stack_limit,
             globals: globals.start(),
             fault: FaultKind::Interrupted.into(),
             random_state: 0,
-            // SAFETY: `run` checks the stack before it uses this frame.
-            frame: unsafe { Frame::at(stack.start()) },
+            frame,
+            latest_word: 0,
+            outer_frame: frame,
             tiers,
             console: options.console,
             arguments: options.arguments,
@@ -219,6 +226,12 @@ impl Task {
             Some(address) => Ok(address),
             None => self.allocate_slowly(frame, element, count),
         }
+    }
+
+    /// One element, unless that would take any work.
+    #[inline]
+    pub fn allocate_one(&mut self, element: TypeId) -> Option<Address> {
+        self.heap.allocate_quickly(element, 1)
     }
 
     #[cold]

@@ -11,6 +11,7 @@ mod heap;
 #[cfg(jit)]
 mod inline;
 mod instruction;
+mod interpreter;
 mod maps;
 mod mixed;
 mod model;
