@@ -11,6 +11,7 @@ mod divide;
 mod float;
 mod gcd;
 mod multiply;
+pub mod quad;
 mod radix;
 mod root;
 #[cfg(test)]
