@@ -32,22 +32,29 @@ impl Translator<'_> {
         let holder = self.site.int_type(dst);
         require(self.class(dst).parts().len() == holder.limb_count())?;
         let words: Vec<_> = self.read(src).into_iter().map(|part| self.bits_of(part)).collect();
-        let Class::Float(ty) = self.class(dst) else {
-            let wrapped = self.wrap_limbs(words, holder.into());
-            self.write(dst, &wrapped.limbs);
-            return Ok(());
-        };
+        let wrapped = self.wrap_limbs(words, holder.into());
+        self.write_encoding(dst, &wrapped.limbs);
+        Ok(())
+    }
+
+    pub fn write_encoding(&mut self, dst: Reg, words: &[Value]) {
+        let Class::Float(ty) = self.class(dst) else { return self.write(dst, words) };
         let bits = if ty == types::F32 { self.ins().ireduce(types::I32, words[0]) } else { words[0] };
         let float = self.ins().bitcast(ty, MemFlagsData::new(), bits);
         self.write(dst, &[float]);
-        Ok(())
     }
 
     pub fn convert_from_float(&mut self, dst: Reg, src: Operand) -> Inline {
         let (ty, scale) = (self.inline_type(dst)?, self.scale_of(dst));
         require(ty.limb_count() == 1 && scale.abs() <= MAX_SCALE)?;
-        let (value, factor) = (self.real(src)?.value, self.double(f64::from_bits(power_of_two(scale))));
-        let scaled = self.ins().fmul(value, factor);
+        let value = if self.is_quad(src) {
+            // Rounded to odd with two bits to spare, it rounds as it would have, except by a draw.
+            require(ty.rounding() != Rounding::Stochastic)?;
+            self.double_from_quad(src, FRACTION_BITS as i32 - 1 - scale, false)?
+        } else {
+            self.real(src)?.value
+        };
+        let scaled = self.times(value, f64::from_bits(power_of_two(scale)));
         // Scaling down could lose a tiny value, which matters unless it is truncated anyway.
         let rounded = match ty.rounding() {
             Rounding::TowardZero => scaled,

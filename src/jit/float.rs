@@ -6,39 +6,16 @@
 
 use super::convention::Class;
 use super::integer::require;
-use super::limbs::{Int, Shape};
-use super::narrow::{MODERATE_EXPONENT, Unrounded, is_narrow, power_of_two};
+use super::lateness::lateness;
+use super::limbs::Int;
+use super::narrow::{Origin, Unrounded, is_narrow, least_exponent};
+use super::real::{DOUBLE_BITS, Real};
 use super::translate::{Inline, NotInline, Translator};
 use crate::bytecode::{ArithmeticOp, Condition, ExtremeOp, Operand, Property, Reg, UnaryOp};
 use crate::num::{FloatFormat, FloatType, Overflow, Rounding};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::{self, InstBuilder, Value, types};
-
-const DOUBLE_BITS: u32 = f64::MANTISSA_DIGITS;
-
-/// An `f64` that holds an operand or a product exactly, and what is known of it if it is finite.
-#[derive(Clone, Copy)]
-pub struct Real {
-    pub value: Value,
-    precision: u32,
-    /// It is a multiple of 2^`low`, and below 2^`high`.
-    low: i32,
-    high: i32,
-}
-
-impl Real {
-    fn is_moderate(self) -> bool {
-        self.low >= -MODERATE_EXPONENT && self.high <= MODERATE_EXPONENT
-    }
-}
-
-fn exact(value: Value) -> Unrounded {
-    Unrounded { value, good_bits: None }
-}
-
-fn inexact(value: Value) -> Unrounded {
-    Unrounded { value, good_bits: Some(DOUBLE_BITS) }
-}
+use cranelift_codegen::ir::{InstBuilder, InstructionData, Opcode, Value, types};
+use std::cmp::Ordering;
 
 impl Translator<'_> {
     pub fn is_nan(&mut self, value: Value) -> Value {
@@ -57,50 +34,6 @@ impl Translator<'_> {
         self.site.ty(dst).as_float().ok_or(NotInline)
     }
 
-    /// Any operand that an `f64` holds exactly.
-    pub fn real(&mut self, operand: Operand) -> Inline<Real> {
-        let Some(format) = self.site.ty(operand).as_float().map(FloatType::format) else {
-            let (int, scale) = (self.int(operand)?, self.scale_of(operand));
-            let precision = int.shape.width;
-            require(precision <= DOUBLE_BITS)?;
-            return Ok(Real {
-                value: self.scaled_double(&int, scale)?,
-                precision,
-                low: -scale,
-                high: precision as i32 - scale,
-            });
-        };
-        require(matches!(self.class(operand), Class::Float(_)) || self.narrow_format(operand).is_some())?;
-        let (loose, precision) = (self.read_loose(operand), format.precision());
-        let value = if self.class(operand) == Class::Float(types::F32) {
-            self.ins().fpromote(types::F64, loose)
-        } else {
-            loose
-        };
-        Ok(Real {
-            value,
-            precision,
-            low: format.min_exponent() - precision as i32 + 1,
-            high: format.max_exponent() + 1,
-        })
-    }
-
-    /// The nearest `f64` to a word times 2^-`scale`.
-    fn scaled_double(&mut self, int: &Int, scale: i32) -> Inline<Value> {
-        require(int.limbs.len() == 1 && scale.abs() <= MODERATE_EXPONENT)?;
-        let value = self.float_from_word(types::F64, int);
-        let factor = self.double(f64::from_bits(power_of_two(-scale)));
-        Ok(if scale == 0 { value } else { self.ins().fmul(value, factor) })
-    }
-
-    fn float_from_word(&mut self, ty: ir::Type, int: &Int) -> Value {
-        if int.shape.fits(Shape::I64) {
-            self.ins().fcvt_from_sint(ty, int.limbs[0])
-        } else {
-            self.ins().fcvt_from_uint(ty, int.limbs[0])
-        }
-    }
-
     /// Writes the result of the machine's arithmetic, with the default NaN for whichever it made.
     fn write_host(&mut self, dst: Reg, loose: Value) {
         let ty = self.builder.func.dfg.value_type(loose);
@@ -113,18 +46,26 @@ impl Translator<'_> {
 
     fn fit_float(&mut self, dst: Reg, unrounded: Unrounded) -> Inline {
         match self.float_target(dst)? {
-            FloatType::F64 => self.write_host(dst, unrounded.value),
+            FloatType::F64 => self.write_host(dst, unrounded.real.value),
             FloatType::F32 => {
-                let single = self.ins().fdemote(types::F32, unrounded.value);
+                let single = self.demote(unrounded.real.value);
                 self.write_host(dst, single);
             }
             ty => {
                 let fitted = self.fit_narrow(ty, unrounded);
-                let bits = self.encode(ty.format(), fitted);
-                self.write(dst, &[bits, fitted]);
+                self.write(dst, &fitted);
             }
         }
         Ok(())
+    }
+
+    /// The nearest `f32`, which may be where the `f64` has just come from.
+    pub fn demote(&mut self, double: Value) -> Value {
+        let dfg = &self.builder.func.dfg;
+        match dfg.value_def(dfg.resolve_aliases(double)).inst().map(|inst| dfg.insts[inst]) {
+            Some(InstructionData::Unary { opcode: Opcode::Fpromote, arg }) => arg,
+            _ => self.ins().fdemote(types::F32, double),
+        }
     }
 
     /// The operands as the machine's own type, if the whole instruction has that one type.
@@ -134,7 +75,9 @@ impl Translator<'_> {
 
     /// The operands as `f64`s. One operation on them is already right for an `f64`; any other result needs room.
     fn real_operands<const N: usize>(&mut self, target: FloatType, operands: [Operand; N]) -> Inline<[Real; N]> {
-        let reals = operands.iter().map(|&operand| self.real(operand)).collect::<Inline<Vec<_>>>()?;
+        let timed = operands.into_iter().zip(lateness(self.site, &operands));
+        let reals = timed.map(|(operand, lateness)| Ok(Real { lateness, ..self.real(operand)? }));
+        let reals = reals.collect::<Inline<Vec<_>>>()?;
         require(target == FloatType::F64 || reals.iter().all(|real| real.is_moderate()))?;
         reals.try_into().map_err(|_| NotInline)
     }
@@ -150,28 +93,43 @@ impl Translator<'_> {
     }
 
     pub fn float_arithmetic(&mut self, op: ArithmeticOp, dst: Reg, lhs: Operand, rhs: Operand) -> Inline {
+        if self.is_quad(dst) {
+            return self.quad_arithmetic(op, dst, lhs, rhs);
+        }
         let target = self.float_target(dst)?;
         if op == ArithmeticOp::Copysign {
             let [a, b] = self.ordered_operands([lhs, rhs])?;
-            let signed = self.ins().fcopysign(a, b);
-            return self.fit_float(dst, exact(signed));
+            let value = self.ins().fcopysign(a.value, b.value);
+            return self.fit_float(dst, Unrounded::exact(Real { value, ..a }));
         }
         if let Some([a, b]) = self.host_operands([lhs, rhs]) {
             return self.machine_arithmetic(op, a, b).map(|result| self.write_host(dst, result));
         }
         let [a, b] = self.real_operands(target, [lhs, rhs])?;
         let result = match op {
-            _ if target == FloatType::F64 => exact(self.machine_arithmetic(op, a.value, b.value)?),
-            ArithmeticOp::Add => self.real_sum(a, b, target),
-            ArithmeticOp::Sub => {
-                let negated = Real { value: self.ins().fneg(b.value), ..b };
-                self.real_sum(a, negated, target)
+            _ if target == FloatType::F64 => {
+                Unrounded::exact(Real::any(self.machine_arithmetic(op, a.value, b.value)?))
             }
-            ArithmeticOp::Mul => exact(self.real_product(a, b)?.value),
+            ArithmeticOp::Add | ArithmeticOp::Sub => self.real_sum(a, op, b, target)?,
+            ArithmeticOp::Mul => {
+                let is_constant = [lhs, rhs].map(|operand| operand.register().is_none());
+                let (late, early) = if is_constant[0] || a.lateness < b.lateness { (b, a) } else { (a, b) };
+                let origin = Origin::Product { late: late.value, early };
+                let is_positive = |operand| self.constant_double(operand).is_some_and(|constant| constant > 0.0);
+                Unrounded {
+                    origin: if is_constant.contains(&true) || late.lateness > early.lateness {
+                        origin
+                    } else {
+                        Origin::Other
+                    },
+                    is_seldom_negative_zero: is_positive(lhs) || is_positive(rhs),
+                    ..Unrounded::exact(self.real_product(a, b)?)
+                }
+            }
             ArithmeticOp::Div => {
                 // A quotient that misses a number of p + 1 bits does so by more than one part in 2^this.
                 require(a.precision.max(target.format().precision() + 1 + b.precision) < DOUBLE_BITS)?;
-                inexact(self.ins().fdiv(a.value, b.value))
+                Unrounded::inexact(Real::any(self.ins().fdiv(a.value, b.value)))
             }
             _ => return Err(NotInline),
         };
@@ -179,6 +137,9 @@ impl Translator<'_> {
     }
 
     pub fn float_fma(&mut self, dst: Reg, operands: [Operand; 3]) -> Inline {
+        if self.is_quad(dst) {
+            return self.quad_fma(dst, operands);
+        }
         let target = self.float_target(dst)?;
         if let Some([a, b, c]) = self.host_operands(operands) {
             let result = self.ins().fma(a, b, c);
@@ -187,42 +148,66 @@ impl Translator<'_> {
         }
         let [a, b, c] = self.real_operands(target, operands)?;
         let result = if target == FloatType::F64 {
-            exact(self.ins().fma(a.value, b.value, c.value))
+            Unrounded::exact(Real::any(self.ins().fma(a.value, b.value, c.value)))
         } else {
             let product = self.real_product(a, b)?;
-            self.real_sum(product, c, target)
+            self.real_sum(product, ArithmeticOp::Add, c, target)?
         };
         self.fit_float(dst, result)
     }
 
     fn real_product(&mut self, a: Real, b: Real) -> Inline<Real> {
-        let precision = a.precision + b.precision;
-        require(precision <= DOUBLE_BITS)?;
-        Ok(Real { value: self.ins().fmul(a.value, b.value), precision, low: a.low + b.low, high: a.high + b.high })
+        let product = a.product(b, self.ins().fmul(a.value, b.value));
+        require(product.precision <= DOUBLE_BITS).map(|()| product)
     }
 
-    fn real_sum(&mut self, a: Real, b: Real, target: FloatType) -> Unrounded {
-        let sum = if target.rounding() == Rounding::Down {
+    /// A sum or a difference.
+    fn real_sum(&mut self, a: Real, op: ArithmeticOp, b: Real, target: FloatType) -> Inline<Unrounded> {
+        let subtracts = op == ArithmeticOp::Sub;
+        let addend = if subtracts { self.ins().fneg(b.value) } else { b.value };
+        let value = if target.rounding() == Rounding::Down {
             // Numbers that cancel give -0 in this mode alone.
-            let (a, b) = (self.ins().fneg(a.value), self.ins().fneg(b.value));
+            let (a, b) = (self.ins().fneg(a.value), self.ins().fneg(addend));
             let negated = self.ins().fadd(a, b);
             self.ins().fneg(negated)
         } else {
-            self.ins().fadd(a.value, b.value)
+            self.machine_arithmetic(op, a.value, b.value)?
         };
-        if a.high.max(b.high) + 1 - a.low.min(b.low) <= DOUBLE_BITS as i32 {
-            return exact(sum);
+        let sum = Unrounded { is_seldom_negative_zero: true, ..Unrounded::inexact(a.sum(b, value)) };
+        if sum.real.precision <= DOUBLE_BITS {
+            let sign = if subtracts { -1.0 } else { 1.0 };
+            let origin = match a.lateness.cmp(&b.lateness) {
+                Ordering::Greater => Origin::Sum { late: a.value, early: b, signs: [1.0, sign] },
+                Ordering::Less => Origin::Sum { late: b.value, early: a, signs: [sign, 1.0] },
+                Ordering::Equal => Origin::Other,
+            };
+            return Ok(Unrounded { good_bits: None, origin, ..sum });
         }
         // Figueroa, "When is double rounding innocuous?" (1995). It needs operands that the target could hold.
         let (format, precision) = (target.format(), target.format().precision());
-        let is_held = |real: Real| real.precision <= precision && real.low > format.min_exponent() - precision as i32;
-        if target.rounding() == Rounding::NearestEven && is_held(a) && is_held(b) && 2 * precision + 2 <= DOUBLE_BITS {
-            return inexact(sum);
+        let is_held = |real: Real| real.precision <= precision && real.low >= least_exponent(format);
+        let is_innocuous = is_held(a) && is_held(b) && 2 * precision + 2 <= DOUBLE_BITS;
+        if target.rounding() == Rounding::NearestEven && is_innocuous || self.site.draws() {
+            return Ok(sum);
         }
-        // Knuth's two-sum finds what was lost, and so the way to round to odd.
-        let b_part = self.ins().fsub(sum, a.value);
+        Ok(Unrounded { real: Real { value: self.round_sum_to_odd(a.value, addend, value), ..sum.real }, ..sum })
+    }
+
+    /// Given the machine's `sum`. That is exact unless the terms are very far apart, so the rest is out of line.
+    fn round_sum_to_odd(&mut self, a: Value, b: Value, sum: Value) -> Value {
+        let (inexact, done) = (self.cold_block(), self.builder.create_block());
+        // Taking the greater term from the sum is exact.
+        let (a_rest, b_part) = (self.ins().fsub(sum, b), self.ins().fsub(sum, a));
+        for (rest, term) in [(a_rest, a), (b_part, b)] {
+            let differs = self.ins().fcmp(FloatCC::OrderedNotEqual, rest, term);
+            self.divert_if(differs, inexact);
+        }
+        self.ins().jump(done, &[sum.into()]);
+
+        // Knuth's two-sum finds what was lost.
+        self.continue_in(inexact);
         let a_part = self.ins().fsub(sum, b_part);
-        let (a_lost, b_lost) = (self.ins().fsub(a.value, a_part), self.ins().fsub(b.value, b_part));
+        let (a_lost, b_lost) = (self.ins().fsub(a, a_part), self.ins().fsub(b, b_part));
         let (lost, zero) = (self.ins().fadd(a_lost, b_lost), self.double(0.0));
         let (lost_size, bits, lost) = (self.ins().fabs(lost), self.bits_of(sum), self.bits_of(lost));
         let is_inexact = self.ins().fcmp(FloatCC::GreaterThan, lost_size, zero);
@@ -231,18 +216,25 @@ impl Translator<'_> {
         let overshot = self.ins().band(overshot, sticky);
         let truncated = self.ins().isub(bits, overshot);
         let odd = self.ins().bor(truncated, sticky);
-        inexact(self.double_from(odd))
+        let odd = self.double_from(odd);
+        self.ins().jump(done, &[odd.into()]);
+        let rounded = self.builder.append_block_param(done, types::F64);
+        self.continue_in(done);
+        rounded
     }
 
     /// The operands as `f64`s, where a NaN among them is left to the routine.
-    fn ordered_operands<const N: usize>(&mut self, operands: [Operand; N]) -> Inline<[Value; N]> {
-        let values = self.real_operands(FloatType::F64, operands)?.map(|real| real.value);
-        let has_nan = self.ins().fcmp(FloatCC::Unordered, values[0], values[N - 1]);
+    fn ordered_operands<const N: usize>(&mut self, operands: [Operand; N]) -> Inline<[Real; N]> {
+        let reals = self.real_operands(FloatType::F64, operands)?;
+        let has_nan = self.ins().fcmp(FloatCC::Unordered, reals[0].value, reals[N - 1].value);
         self.fall_back_if(has_nan);
-        Ok(values)
+        Ok(reals)
     }
 
     pub fn float_extreme(&mut self, op: ExtremeOp, dst: Reg, lhs: Operand, rhs: Operand) -> Inline {
+        if self.is_quad(dst) {
+            return self.quad_extreme(op, dst, lhs, rhs);
+        }
         let extreme = |this: &mut Self, [a, b]: [Value; 2]| {
             if op.takes_lesser() { this.ins().fmin(a, b) } else { this.ins().fmax(a, b) }
         };
@@ -253,18 +245,19 @@ impl Translator<'_> {
                 Ok(())
             }
             None => {
-                let operands = self.ordered_operands([lhs, rhs])?;
-                let result = extreme(self, operands);
-                self.fit_float(dst, exact(result))
+                let [a, b] = self.ordered_operands([lhs, rhs])?;
+                let result = extreme(self, [a.value, b.value]);
+                self.fit_float(dst, Unrounded::exact(a.either(b, result)))
             }
         }
     }
 
     pub fn float_unary(&mut self, op: UnaryOp, dst: Reg, src: Operand) -> Inline {
-        let target = self.float_target(dst)?;
         let result = match (op, op.direction()) {
             (UnaryOp::Neg | UnaryOp::Abs, _) => return self.float_sign(op == UnaryOp::Neg, dst, src),
+            (UnaryOp::Sqrt, _) if self.is_quad(dst) => return self.quad_root(dst, src),
             (UnaryOp::Sqrt, _) => {
+                let target = self.float_target(dst)?;
                 if let Some([value]) = self.host_operands([src]) {
                     let root = self.ins().sqrt(value);
                     self.write_host(dst, root);
@@ -275,12 +268,13 @@ impl Translator<'_> {
                 require(
                     target == FloatType::F64 || a.precision.max(2 * target.format().precision() + 2) + 1 < DOUBLE_BITS,
                 )?;
-                inexact(self.ins().sqrt(a.value))
+                Unrounded::inexact(Real::any(self.ins().sqrt(a.value)))
             }
             // Only a float has a sign for the zero that a small negative rounds to.
             (_, Some(direction)) if self.site.ty(src).as_float().is_some() => {
-                let value = self.real(src)?.value;
-                exact(self.round_to_integer(value, direction))
+                let real = self.real(src)?;
+                let value = self.round_to_integer(real.value, direction);
+                Unrounded::exact(Real { value, low: real.low.max(0), high: real.high.max(0) + 1, ..real })
             }
             _ => return Err(NotInline),
         };
@@ -293,21 +287,25 @@ impl Translator<'_> {
         let only_changes_a_bit =
             ty.overflow() == Overflow::Wrap && !ty.flushes_to_zero() && ty.format().has_negative_zero();
         if !only_changes_a_bit || self.site.type_id(dst) != self.site.type_id(src) {
-            let [value] = self.ordered_operands([src])?;
-            let changed = change(self, value);
-            return self.fit_float(dst, exact(changed));
+            let [real] = self.ordered_operands([src])?;
+            let value = change(self, real.value);
+            return self.fit_float(dst, Unrounded::exact(Real { value, ..real }));
         }
-        let (bits, loose) = (self.read_word(src), self.read_loose(src));
-        let (sign_bit, loose) = (1 << (ty.format().width() - 1), change(self, loose));
-        let bits = match self.class(src) {
-            Class::Float(_) => change(self, bits),
-            _ if negates => {
-                let sign_bit = self.word(sign_bit);
-                self.ins().bxor(bits, sign_bit)
-            }
-            _ => self.masked(bits, sign_bit - 1),
-        };
-        self.write(dst, &[bits, loose]);
+        require(self.is_quad(dst) || self.float_target(dst).is_ok())?;
+        let (mut parts, top) = (self.read_all(src), ty.format().width() - 1);
+        for (index, part) in (0..).zip(&mut parts) {
+            let sign_bit = 1 << (top % 64);
+            *part = match self.builder.func.dfg.value_type(*part) {
+                types::F32 | types::F64 => change(self, *part),
+                _ if index != top / 64 => *part,
+                _ if negates => {
+                    let sign_bit = self.word(sign_bit);
+                    self.ins().bxor(*part, sign_bit)
+                }
+                _ => self.masked(*part, sign_bit - 1),
+            };
+        }
+        self.write(dst, &parts);
         Ok(())
     }
 
@@ -329,6 +327,9 @@ impl Translator<'_> {
     }
 
     pub fn compare_floats(&mut self, op: Condition, lhs: Operand, rhs: Operand) -> Inline<Value> {
+        if self.is_quad(lhs) || self.is_quad(rhs) {
+            return self.compare_quads(op, lhs, rhs);
+        }
         let code = match op {
             Condition::Eq => FloatCC::Equal,
             Condition::Ne => FloatCC::NotEqual,
@@ -358,7 +359,7 @@ impl Translator<'_> {
                 self.test(IntCC::UnsignedGreaterThanOrEqual, bits, 1 << (format.width() - 1))
             }
             Property::SignBit => {
-                let [value, zero] = [self.ordered_operands([src])?[0], self.double(0.0)];
+                let [value, zero] = [self.ordered_operands([src])?[0].value, self.double(0.0)];
                 self.ins().fcmp(FloatCC::LessThan, value, zero)
             }
             Property::Prime => return Err(NotInline),
@@ -368,10 +369,16 @@ impl Translator<'_> {
     }
 
     pub fn convert_to_float(&mut self, dst: Reg, src: Operand) -> Inline {
+        if self.is_quad(dst) {
+            return self.convert_to_quad(dst, src);
+        }
         let target = self.float_target(dst)?;
-        if self.site.ty(src).as_float().is_some() {
-            let value = self.real(src)?.value;
-            return self.fit_float(dst, exact(value));
+        if self.is_quad(src) {
+            let value = self.double_from_quad(src, f64::MAX_EXP, target == FloatType::F64)?;
+            return self.fit_float(dst, Unrounded::inexact(Real::any(value)));
+        } else if self.site.ty(src).as_float().is_some() {
+            let real = self.real(src)?;
+            return self.fit_float(dst, Unrounded::exact(real));
         }
         let (int, scale) = (self.int(src)?, self.scale_of(src));
         require(int.limbs.len() == 1)?;
@@ -380,10 +387,10 @@ impl Translator<'_> {
             self.write(dst, &[single]);
             return Ok(());
         } else if target == FloatType::F64 {
-            return self.scaled_double(&int, scale).map(|double| self.write(dst, &[double]));
+            return self.scaled_real(&int, scale).map(|real| self.write(dst, &[real.value]));
         } else if int.shape.width <= DOUBLE_BITS {
-            let value = self.scaled_double(&int, scale)?;
-            return self.fit_float(dst, exact(value));
+            let real = self.scaled_real(&int, scale)?;
+            return self.fit_float(dst, Unrounded { is_seldom_negative_zero: true, ..Unrounded::exact(real) });
         }
         // A word too long for an `f64` is first rounded to odd, just above the bits that it may lack.
         let (word, spare_bits) = (int.limbs[0], 64 - DOUBLE_BITS);
@@ -393,7 +400,7 @@ impl Translator<'_> {
         let (odd, size) = (self.masked(odd, u64::MAX << spare_bits), self.magnitude(&int).limbs[0]);
         let is_long = self.test(IntCC::UnsignedGreaterThan, size, 1 << DOUBLE_BITS);
         let shortened = Int::word(self.ins().select(is_long, odd, word), int.shape);
-        let value = self.scaled_double(&shortened, scale)?;
-        self.fit_float(dst, Unrounded { value, good_bits: Some(DOUBLE_BITS - spare_bits) })
+        let real = self.scaled_real(&shortened, scale)?;
+        self.fit_float(dst, Unrounded { good_bits: Some(DOUBLE_BITS - spare_bits), ..Unrounded::exact(real) })
     }
 }

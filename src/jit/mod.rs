@@ -11,20 +11,26 @@ mod control;
 mod convention;
 mod conversion;
 mod divide;
+mod elementwise;
 mod equality;
 mod float;
 mod inlining;
 mod integer;
 mod kernels;
+mod lateness;
 mod limbs;
 mod map;
 mod narrow;
 mod native;
+mod normal;
 mod peeling;
 mod place;
+mod quad;
+mod real;
 mod reduction;
 mod registers;
 mod rounding;
+mod tabulation;
 mod translate;
 
 use crate::bytecode::{FunctionId, Label, Table};
@@ -65,8 +71,12 @@ struct Environment {
     image: Arc<Image>,
     callees: Table<FunctionId, Callee>,
     routines: Vec<Rc<Routine>>,
-    /// Every value of each format of up to 8 bits.
+    /// Every value of each format of up to 16 bits.
     decoding_tables: FxHashMap<FloatFormat, Box<[f64]>>,
+    plans: Vec<Rc<elementwise::Plan>>,
+    result_tables: tabulation::ResultTables,
+    /// Whether the machine has a fused multiply-add, without which Cranelift calls the C library.
+    has_fma: bool,
     /// With a flag, code is interruptible: it polls on entry and on back edges.
     interrupt: Option<Arc<AtomicBool>>,
 }
@@ -82,13 +92,15 @@ struct Callee {
 impl Jit {
     pub fn new(image: Arc<Image>, interrupt: Option<Arc<AtomicBool>>, dump: Option<Dump>) -> Self {
         let callees = image.functions.map(|it| Callee { body: Cell::new(0), extent_bytes: it.extent_bytes.into() });
+        let (routines, decoding_tables, plans, result_tables, has_fma) = Default::default();
         let environment =
-            Environment { image, callees, routines: Vec::new(), decoding_tables: FxHashMap::default(), interrupt };
+            Environment { image, callees, routines, decoding_tables, plans, result_tables, has_fma, interrupt };
         Self { environment, dump, isa: None, context: Context::new(), code: Vec::new() }
     }
 
     fn new_module(&mut self) -> Result<JITModule, CompileError> {
         let isa = self.isa.take().map_or_else(host_isa, Ok)?;
+        self.environment.has_fma = isa.has_native_fma();
         Ok(JITModule::new(JITBuilder::with_isa(self.isa.insert(isa).clone(), default_libcall_names())))
     }
 

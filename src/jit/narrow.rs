@@ -4,6 +4,7 @@
 //! constant that the number library works out while the code is being compiled.
 
 use super::limbs::{Int, Shape};
+use super::real::{DOUBLE_BITS, Real};
 use super::translate::Translator;
 use crate::num::*;
 use crate::runtime::Address;
@@ -16,10 +17,19 @@ pub const MODERATE_EXPONENT: i32 = 480;
 
 /// Whether an `f64` can stand for the format's values, with room for arithmetic on them.
 pub fn is_narrow(format: FloatFormat) -> bool {
-    let least_exponent = format.min_exponent() - format.precision() as i32 + 1;
     format.width() <= 32
-        && (-MODERATE_EXPONENT..=0).contains(&least_exponent)
+        && (-MODERATE_EXPONENT..=0).contains(&least_exponent(format))
         && format.max_exponent().abs() < MODERATE_EXPONENT
+}
+
+/// Every value is a multiple of 2 to this power.
+pub fn least_exponent(format: FloatFormat) -> i32 {
+    format.min_exponent() - format.precision() as i32 + 1
+}
+
+/// Whether an encoding is the leading bits of the `f32` with the same value.
+pub fn is_top_of_single(format: FloatFormat) -> bool {
+    format.has_infinity() && (format.exponent_bits(), format.max_exponent()) == (8, 127)
 }
 
 /// The encoding of 2^`exponent` as an `f64`.
@@ -28,7 +38,7 @@ pub fn power_of_two(exponent: i32) -> u64 {
 }
 
 /// What converting `value` to `ty` gives, unless it faults.
-fn encoded(ty: FloatType, value: f64) -> Option<u64> {
+pub fn encoded(ty: FloatType, value: f64) -> Option<u64> {
     let (mut out, value) = ([0], NumberRef::Float(&[value.to_bits()], FloatFormat::F64));
     NumberMut::Float(&mut out, ty).convert(value, &mut Context::default()).ok().map(|()| out[0])
 }
@@ -39,22 +49,72 @@ pub fn decoded(format: FloatFormat, bits: u64) -> f64 {
     f64::from_bits(out[0])
 }
 
-fn largest_encoding(format: FloatFormat) -> u64 {
+pub fn largest_encoding(format: FloatFormat) -> u64 {
     encoded(FloatType::new(format).with_overflow(Overflow::Sat), f64::MAX).expect("saturation does not fault")
+}
+
+pub fn largest(format: FloatFormat) -> f64 {
+    decoded(format, largest_encoding(format))
+}
+
+/// What converting `value` to `ty` and back gives, with a NaN for a fault.
+pub fn fitted(ty: FloatType, value: f64) -> f64 {
+    encoded(ty, value).map_or(f64::NAN, |bits| decoded(ty.format(), bits))
+}
+
+/// The value of each encoding. Those within a binade are evenly spaced, which spares decoding most of them.
+fn every_value(format: FloatFormat) -> Box<[f64]> {
+    let (count, mut values) = (1 << (format.precision() - 1), Vec::with_capacity(1 << format.width()));
+    for start in (0..1 << format.width()).step_by(count as usize) {
+        let [first, last] = [start, start + count - 1].map(|bits| decoded(format, bits));
+        let step = (last - first) / (count - 1) as f64;
+        if step.is_finite() {
+            values.extend((0..count).map(|index| first + index as f64 * step));
+        } else {
+            values.extend((start..start + count).map(|bits| decoded(format, bits)));
+        }
+    }
+    values.into()
 }
 
 /// An `f64` that is to be rounded to a narrow format.
 #[derive(Clone, Copy)]
 pub struct Unrounded {
-    pub value: Value,
-    /// `None` if it is the exact result. Otherwise it has this many good bits, and lies on the same side as the
-    /// exact result of every point at which some rounding changes.
+    pub real: Real,
+    /// `None` if it is the exact result. Otherwise it has this many good bits, and in a mode that does not draw it lies
+    /// on the same side as the exact result of every point at which the rounding changes.
     pub good_bits: Option<u32>,
+    pub origin: Origin,
+    pub is_seldom_negative_zero: bool,
+}
+
+/// The operands of which a value is the exact result, if one of them is ready before the other.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    Sum { late: Value, early: Real, signs: [f64; 2] },
+    Product { late: Value, early: Real },
+    Other,
+}
+
+impl Unrounded {
+    pub fn exact(real: Real) -> Self {
+        Self { real, good_bits: None, origin: Origin::Other, is_seldom_negative_zero: false }
+    }
+
+    pub fn inexact(real: Real) -> Self {
+        Self { good_bits: Some(DOUBLE_BITS), ..Self::exact(real) }
+    }
 }
 
 impl Translator<'_> {
+    /// Cranelift builds a scalar constant afresh in each block that uses it, but keeps a vector one in a register.
     pub fn double(&mut self, value: f64) -> Value {
-        self.ins().f64const(value)
+        if self.builder.current_block().is_some_and(|block| self.builder.func.layout.is_cold(block)) {
+            return self.ins().f64const(value);
+        }
+        let pooled = self.builder.func.dfg.constants.insert([value.to_le_bytes(); 2].as_flattened().into());
+        let vector = self.ins().vconst(types::F64X2, pooled);
+        self.ins().extractlane(vector, 0)
     }
 
     pub fn double_from(&mut self, bits: Value) -> Value {
@@ -68,19 +128,17 @@ impl Translator<'_> {
     }
 
     pub fn decode(&mut self, format: FloatFormat, bits: Value) -> Value {
-        if format.width() <= 8 {
-            let table = || (0..1 << format.width()).map(|bits| decoded(format, bits)).collect();
-            let table = Address::of::<[f64]>(self.environment.decoding_tables.entry(format).or_insert_with(table));
-            let offset = self.shifted_left(bits, 3);
-            let entry = self.plus(offset, table.to_word());
-            return self.ins().load(types::F64, MemFlagsData::trusted().with_readonly().with_can_move(), entry, 0);
-        }
-        if format.has_infinity() && (format.exponent_bits(), format.max_exponent()) == (8, 127) {
-            // The top of an `f32`.
+        if is_top_of_single(format) {
             let raised = self.shifted_left(bits, 32 - format.width());
             let raised = self.ins().ireduce(types::I32, raised);
             let single = self.ins().bitcast(types::F32, MemFlagsData::new(), raised);
             return self.ins().fpromote(types::F64, single);
+        }
+        if format.width() <= 16 {
+            let table = self.environment.decoding_tables.entry(format).or_insert_with(|| every_value(format));
+            let (table, offset) = (Address::of::<[f64]>(table), self.shifted_left(bits, 3));
+            let entry = self.plus(offset, table.to_word());
+            return self.ins().load(types::F64, MemFlagsData::trusted().with_readonly().with_can_move(), entry, 0);
         }
         let (sign_bit, (shift, origin)) = (1 << (format.width() - 1), Self::alignment(format));
         let magnitude = self.masked(bits, sign_bit - 1);
@@ -112,66 +170,89 @@ impl Translator<'_> {
         self.double_from(signed)
     }
 
-    /// The encoding of a value that the format has, with the default NaN for any.
-    pub fn encode(&mut self, format: FloatFormat, value: Value) -> Value {
-        let ((shift, origin), least_normal) = (Self::alignment(format), power_of_two(format.min_exponent()));
-        let (size, one) = (self.ins().fabs(value), self.double(f64::from_bits(least_normal)));
-        let with_one = self.ins().fadd(size, one);
-        let (size, with_one) = (self.bits_of(size), self.bits_of(with_one));
-        let (normal, subnormal) =
-            (self.plus(size, origin.wrapping_neg()), self.plus(with_one, least_normal.wrapping_neg()));
-        let is_subnormal = self.test(IntCC::UnsignedLessThan, size, least_normal);
-        let aligned = self.ins().select(is_subnormal, subnormal, normal);
-        let mut bits = self.shifted_right(aligned, shift, false);
-        if format.has_infinity() {
-            let infinity = self.word(largest_encoding(format) + 1);
-            bits = self.ins().umin(bits, infinity);
+    /// `fabs`, but with its mask in a register.
+    fn size_of(&mut self, value: Value) -> Value {
+        let mask = self.double(f64::from_bits(u64::MAX >> 1));
+        self.ins().band(value, mask)
+    }
+
+    /// The first if either is a NaN. Unlike `fmax`, this is one instruction on x86-64.
+    fn greater(&mut self, a: Value, b: Value) -> Value {
+        let is_less = self.ins().fcmp(FloatCC::LessThan, a, b);
+        self.ins().select(is_less, b, a)
+    }
+
+    /// The encoding of a finite value that the format has.
+    pub fn encode_finite(&mut self, format: FloatFormat, value: Value) -> Value {
+        if is_top_of_single(format) {
+            let single = self.ins().fdemote(types::F32, value);
+            let bits = self.bits_of(single);
+            return self.shifted_right(bits, 32 - format.width(), false);
         }
+        // Doubling a normal number, and giving a subnormal one a leading bit, puts the two on one scale.
+        let ((shift, origin), least_normal) = (Self::alignment(format), power_of_two(format.min_exponent()));
+        let (size, one) = (self.size_of(value), self.double(f64::from_bits(least_normal)));
+        let addend = self.greater(size, one);
+        let raised = self.ins().fadd(size, addend);
+        let raised = self.bits_of(raised);
+        let raised = self.shifted_right(raised, shift, false);
+        let magnitude = self.plus(raised, ((origin + (1 << FRACTION_BITS)) >> shift).wrapping_neg());
         let sign = self.bits_of(value);
         let sign = self.shifted_right(sign, 63, false);
         let sign = self.shifted_left(sign, format.width() - 1);
-        let bits = self.ins().bor(bits, sign);
-        let Some(nan) = encoded(FloatType::new(format), f64::NAN) else { return bits };
-        let (is_nan, nan) = (self.is_nan(value), self.word(nan));
-        self.ins().select(is_nan, nan, bits)
+        self.ins().bor(magnitude, sign)
     }
 
-    /// Applies all the modes of `ty`. What may fault, or needs more than an `f64` knows, falls back to the routine.
-    pub fn fit_narrow(&mut self, ty: FloatType, unrounded: Unrounded) -> Value {
-        let (format, exact) = (ty.format(), unrounded.value);
+    /// The encoding and the value, with all the modes of `ty` applied, at any magnitude. What may fault, or needs more
+    /// than an `f64` knows, falls back to the routine.
+    pub fn fit_anywhere(&mut self, ty: FloatType, unrounded: Unrounded) -> [Value; 2] {
+        let (format, exact) = (ty.format(), unrounded.real.value);
         let least_normal = self.double(f64::from_bits(power_of_two(format.min_exponent())));
-        let mut size = self.round_size(format, self.rounding_of(ty.rounding()), unrounded);
+        let (unrounded_size, largest) = (self.size_of(exact), self.double(largest(format)));
+        let mut size = unrounded_size;
+        if ty.overflow() == Overflow::Sat {
+            // Saturation may be common, so it takes no branch.
+            let is_past = self.ins().fcmp(FloatCC::LessThan, largest, size);
+            size = self.ins().select(is_past, largest, size);
+        }
+        size = self.round_size(format, self.rounding_of(ty.rounding()), size, unrounded);
+        let is_beyond = if ty.overflow() == Overflow::Sat {
+            let infinity = self.double(f64::INFINITY);
+            self.ins().fcmp(FloatCC::UnorderedOrGreaterThanOrEqual, unrounded_size, infinity)
+        } else {
+            self.ins().fcmp(FloatCC::UnorderedOrGreaterThan, size, largest)
+        };
         if ty.flushes_to_zero() {
             let (is_subnormal, zero) = (self.ins().fcmp(FloatCC::LessThan, size, least_normal), self.double(0.0));
             size = self.ins().select(is_subnormal, zero, size);
         }
-        let mut rounded = self.ins().fcopysign(size, exact);
+        let sign = self.ins().bxor(exact, unrounded_size);
+        let mut rounded = self.ins().bor(size, sign);
         if !format.has_negative_zero() {
             let zero = self.double(0.0);
             rounded = self.ins().fadd(rounded, zero);
         }
-        let largest = self.double(decoded(format, largest_encoding(format)));
-        let is_beyond = self.ins().fcmp(FloatCC::UnorderedOrGreaterThan, size, largest);
         if !format.has_zero() {
             let is_below = self.ins().fcmp(FloatCC::LessThan, exact, least_normal);
             self.fall_back_if(is_below);
         }
+        let bits = self.encode_finite(format, rounded);
         if ty.overflow() == Overflow::Trap {
             self.fall_back_if(is_beyond);
-            return rounded;
+            return [bits, rounded];
         }
         let (beyond, done) = (self.cold_block(), self.builder.create_block());
-        let fitted = self.builder.append_block_param(done, types::F64);
-        self.ins().brif(is_beyond, beyond, &[], done, &[rounded.into()]);
+        let fitted = [types::I64, types::F64].map(|ty| self.builder.append_block_param(done, ty));
+        self.ins().brif(is_beyond, beyond, &[], done, &[bits.into(), rounded.into()]);
         self.continue_in(beyond);
         let limit = self.beyond_range(ty, exact);
-        self.ins().jump(done, &[limit.into()]);
+        self.ins().jump(done, &limit.map(Into::into));
         self.continue_in(done);
         fitted
     }
 
-    /// What an overflow, an infinity or a NaN becomes.
-    fn beyond_range(&mut self, ty: FloatType, exact: Value) -> Value {
+    /// The encoding and the value that an overflow, an infinity or a NaN becomes.
+    fn beyond_range(&mut self, ty: FloatType, exact: Value) -> [Value; 2] {
         if !ty.format().has_nan() {
             let is_nan = self.is_nan(exact);
             self.fall_back_if(is_nan);
@@ -179,22 +260,22 @@ impl Translator<'_> {
         }
         let cases = [(FloatCC::LessThan, 0.0, f64::MIN), (FloatCC::GreaterThan, 0.0, f64::MAX)];
         let infinities = [f64::NEG_INFINITY, f64::INFINITY].map(|infinity| (FloatCC::Equal, infinity, infinity));
-        cases.into_iter().chain(infinities).fold(exact, |otherwise, (code, against, example)| {
-            let fitted = encoded(ty, example).map_or(f64::NAN, |bits| decoded(ty.format(), bits));
-            let (against, fitted) = (self.double(against), self.double(fitted));
+        let nan = self.word(encoded(ty, f64::NAN).unwrap_or_default());
+        let bits = cases.into_iter().chain(infinities).fold(nan, |otherwise, (code, against, example)| {
+            let (against, fitted) = (self.double(against), encoded(ty, example).map_or(nan, |bits| self.word(bits)));
             let applies = self.ins().fcmp(code, exact, against);
             self.ins().select(applies, fitted, otherwise)
-        })
+        });
+        [bits, self.decode(ty.format(), bits)]
     }
 
-    /// The magnitude, rounded to the format's precision, or to its last subnormal place, with no upper limit.
-    fn round_size(&mut self, format: FloatFormat, rounding: Rounding, unrounded: Unrounded) -> Value {
-        let (size, precision) = (self.ins().fabs(unrounded.value), format.precision());
+    /// A magnitude, rounded to the format's precision, or to its last subnormal place, with no upper limit.
+    fn round_size(&mut self, format: FloatFormat, rounding: Rounding, size: Value, unrounded: Unrounded) -> Value {
+        let precision = format.precision();
         let [exponent_field, lowest] =
             [f64::INFINITY, f64::from_bits(power_of_two(format.min_exponent()))].map(|it| self.double(it));
         let binade = self.ins().band(size, exponent_field);
-        let is_subnormal = self.ins().fcmp(FloatCC::LessThan, binade, lowest);
-        let binade = self.ins().select(is_subnormal, lowest, binade);
+        let binade = self.greater(binade, lowest);
         if rounding == Rounding::NearestEven {
             // Adding a number whose last place is the format's makes the machine round there. If that number
             // overflows the outcome is a NaN, which is as far beyond the range.
@@ -223,7 +304,7 @@ impl Translator<'_> {
                 self.ins().fcmp(code, fraction, against)
             });
             let (tail, truncated) = (self.count_flags(&flags), self.ins().fcvt_to_sint_sat(types::I64, whole));
-            let signed = Int::word(self.bits_of(unrounded.value), Shape::I64);
+            let signed = Int::word(self.bits_of(unrounded.real.value), Shape::I64);
             let is_negative = self.is_negative(&signed);
             self.increment(rounding, truncated, tail, is_negative)
         };

@@ -92,19 +92,25 @@ impl Terms<'_> {
     }
 }
 
-fn recognise(site: Site) -> Option<Reduction> {
+/// The counter and its limit, if these two instructions end a loop from `header` that counts by one.
+pub fn counted_by(site: Site, header: Label, count: &Instruction, branch: &Instruction) -> Option<(Reg, Operand)> {
     use Instruction as I;
-    let (code, header) = (&site.function().code, site.position.label);
-    let window = &code.values().as_slice()[header.index()..];
-    let length = window.iter().take(MAX_INSTRUCTIONS).position(|it| it.target().is_some())? + 1;
-    let [preparation @ .., accumulation, count, branch] = &window[..length] else { return None };
     let &I::Branch { op: Condition::Lt, lhs: Operand::Register(counter), rhs: limit, target } = branch else {
         return None;
     };
     let counts = matches!(*count, I::Arithmetic { op: ArithmeticOp::Add, dst, lhs, rhs }
         if dst == counter && lhs == counter.into() && site.type_id(rhs) == TypeId::I64 && site.constant_word(rhs) == Some(1));
     (counts && target == header && [counter.into(), limit].map(|it| site.type_id(it)) == [TypeId::I64; 2])
-        .then_some(())?;
+        .then_some((counter, limit))
+}
+
+fn recognise(site: Site) -> Option<Reduction> {
+    use Instruction as I;
+    let (code, header) = (&site.function().code, site.position.label);
+    let window = &code.values().as_slice()[header.index()..];
+    let length = window.iter().take(MAX_INSTRUCTIONS).position(|it| it.target().is_some())? + 1;
+    let [preparation @ .., accumulation, count, branch] = &window[..length] else { return None };
+    let (counter, limit) = counted_by(site, header, count, branch)?;
 
     let mut terms = Terms { site, held: Vec::new() };
     for instruction in preparation {

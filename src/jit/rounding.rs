@@ -106,7 +106,13 @@ impl Translator<'_> {
         if biases == [[0; 2]; 2] {
             return floor;
         }
-        let (is_odd, is_negative) = (self.masked(floor.limbs[0], 1), self.is_negative(int));
+        let bias = self.choose_bias(biases, floor.limbs[0], int);
+        self.round_with_bias(int, &floor, bits, bias)
+    }
+
+    /// One of the `biases`, by whether `signed` is negative and then by whether `kept` is odd.
+    pub fn choose_bias(&mut self, biases: [[u64; 2]; 2], kept: Value, signed: &Int) -> Value {
+        let (is_odd, is_negative) = (self.masked(kept, 1), self.is_negative(signed));
         let [if_positive, if_negative] = biases.map(|[if_even, if_odd]| match if_odd.wrapping_sub(if_even) {
             0 => self.word(if_even),
             1 => self.plus(is_odd, if_even),
@@ -115,9 +121,7 @@ impl Translator<'_> {
                 self.ins().select(is_odd, if_odd, if_even)
             }
         });
-        let bias =
-            if biases[0] == biases[1] { if_positive } else { self.ins().select(is_negative, if_negative, if_positive) };
-        self.round_with_bias(int, &floor, bits, bias)
+        if biases[0] == biases[1] { if_positive } else { self.ins().select(is_negative, if_negative, if_positive) }
     }
 
     /// Adds `bias` to the top 63 of the `bits` of fraction, and the carry to the floor.

@@ -155,6 +155,7 @@ impl<'a> Translator<'a> {
             self.reload(reg);
         }
         self.walk.peeling = Peeling::around(self.site.function(), header);
+        self.try_elementwise(header);
         self.jump(header);
     }
 
@@ -182,6 +183,7 @@ impl<'a> Translator<'a> {
             self.proven_below.clear();
             for label in (start.0..).map(Label) {
                 if label != start && targets.contains(&label) {
+                    self.try_elementwise(label);
                     self.jump(label);
                     break;
                 }
@@ -202,7 +204,7 @@ impl<'a> Translator<'a> {
 
     fn instruction(&mut self) {
         let Instruction::Branch { op, lhs, rhs, target } = *self.site.instruction() else {
-            return self.inline_or_routine(Self::inline, |_| {});
+            return self.try_table().unwrap_or_else(|| self.inline_or_routine(Self::inline, |_| {}));
         };
         let holds = self.builder.declare_var(types::I8);
         let inline = |this: &mut Self| this.condition(op, lhs, rhs).map(|flag| this.builder.def_var(holds, flag));
@@ -215,7 +217,11 @@ impl<'a> Translator<'a> {
     }
 
     /// Does the instruction inline, or by its routine, or inline with the routine for the rare cases.
-    fn inline_or_routine(&mut self, inline: impl FnOnce(&mut Self) -> Inline, after_routine: impl FnOnce(&mut Self)) {
+    pub fn inline_or_routine(
+        &mut self,
+        inline: impl FnOnce(&mut Self) -> Inline,
+        after_routine: impl FnOnce(&mut Self),
+    ) {
         let is_inline = !self.site.raises_flags() && inline(self).is_ok();
         if is_inline && self.site.draws() {
             self.take_draw();

@@ -6,6 +6,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod exhaustive;
+#[cfg(jit)]
+mod loops;
 mod operands;
 mod operation;
 mod samples;

@@ -9,8 +9,8 @@ use crate::common::value::{Type, Value};
 use crate::common::{ENGINES, report};
 use crate::operands;
 use crate::operation::{COMPARISONS, MIXING, Operation, WITHIN_ONE_TYPE};
-use crate::types::{Kind, pick};
-use apvm::num::{Flags, FloatFormat, IntType, NumberType, Rounding};
+use crate::types::{Kind, SPECIALS, pick, with_rounding};
+use apvm::num::{Flags, FloatFormat, FloatType, IntType, NumberType, Rounding};
 use fastrand::Rng;
 
 const CASES_PER_PROBE: usize = 24;
@@ -46,6 +46,44 @@ fn conversions_between_every_pair_of_kinds() {
         };
         pairs.concat().into_iter().map(conversion).collect()
     });
+}
+
+/// The shortest code for a narrow float is for the default modes, which chance seldom gives.
+#[test]
+fn arithmetic_on_narrow_floats() {
+    check_samples("narrow floats", |rng| {
+        let lead = |rng: &mut Rng| {
+            let custom = FloatFormat::new(rng.u32(3..=8), rng.u32(1..=26), pick(rng, &SPECIALS)).unwrap();
+            float(pick(rng, &[FloatFormat::F16, FloatFormat::F16, FloatFormat::BF16, custom, custom]))
+        };
+        (0..32).map(|_| around(lead(rng), &["f8e4m3fn", "f16", "f32", "i8"], rng)).collect()
+    });
+}
+
+#[test]
+fn operations_on_f128() {
+    let others = ["f64", "f64", "f32", "f16", "bf16[Up]", "i64", "u64", "i32[Sat, Down]", "fixed[40, 20]"];
+    check_samples("f128", |rng| (0..24).map(|_| around(float(FloatFormat::F128), &others, rng)).collect());
+}
+
+fn float(format: FloatFormat) -> NumberType {
+    NumberType::Float(FloatType::new(format))
+}
+
+/// Mostly work within the type `lead`, which sometimes has another rounding.
+fn around(lead: NumberType, others: &[&str], rng: &mut Rng) -> Operation {
+    let lead = if rng.u8(..4) == 0 { with_rounding(lead, pick(rng, &Rounding::ALL)) } else { lead };
+    let other = pick(rng, others).parse().unwrap();
+    let (mnemonic, count) = match rng.u8(..8) {
+        0 => return Operation { mnemonic: "convert", result: lead, operands: vec![other] },
+        1 => return Operation { mnemonic: "convert", result: other, operands: vec![lead] },
+        2 => {
+            let (mnemonic, count) = pick(rng, &WITHIN_ONE_TYPE);
+            return Operation { mnemonic, result: lead, operands: vec![lead; count] };
+        }
+        _ => mixing_instruction(rng),
+    };
+    Operation { mnemonic, result: lead, operands: (0..count).map(|_| pick(rng, &[lead, lead, lead, other])).collect() }
 }
 
 /// The four basic operations and `fma` come up most.
@@ -135,6 +173,12 @@ impl Sample {
         panicking.truncate(PANICS_PER_PROBE);
 
         let mut snippet = self.operation.snippet();
+        if sources[chosen] == Source::Register && operands[chosen] == result && !self.operation.is_comparison() {
+            // An operand that seems to wait for the last iteration's result is treated differently from the others.
+            let late = probe::OPERAND_NAMES[chosen];
+            let delay = format!("var always bool\nge always row 0\nselect ${late} always ${late} $x\n");
+            snippet.code.insert_str(0, if rng.bool() { &delay } else { "" });
+        }
         if self.reads_flags {
             snippet.code = format!("clearflags\n{}\nflags $y", snippet.code);
             snippet.results.push(Type::I64);
@@ -147,7 +191,8 @@ impl Sample {
             snippet.results.push(Type::Int(IntType::I64.with_rounding(Rounding::Stochastic)));
             sources.push(Source::Register);
         }
-        Probe { snippet, sources, cases: [returning, panicking].concat() }
+        // What is looked up in a table is found there only the second time.
+        Probe { snippet, sources, cases: [returning.clone(), returning, panicking].concat() }
     }
 
     fn case(&self, operands: &[Operand], seed: u64) -> Case {

@@ -18,6 +18,8 @@ const OTHER_SMALL_TYPES: [&str; 10] = [
     "ufixed[5, 6, Padded]",
 ];
 
+pub const SPECIALS: [Specials; 4] = [Specials::Ieee, Specials::NoInf, Specials::UnsignedZero, Specials::NoNaN];
+
 /// The types of up to 8 bits whose every operand is tried.
 pub fn small() -> Vec<NumberType> {
     let named = FloatFormat::NAMED.into_iter().filter(|(_, format)| format.width() <= 8).map(|(name, _)| name);
@@ -102,7 +104,7 @@ fn format(rng: &mut Rng) -> FloatFormat {
         0 => pick(rng, &F::NAMED).1,
         1 => pick(rng, &[F::F16, F::BF16, F::TF32, F::F32, F::F64, F::F80, F::F128]),
         _ => {
-            let specials = pick(rng, &[Specials::Ieee, Specials::NoInf, Specials::UnsignedZero, Specials::NoNaN]);
+            let specials = pick(rng, &SPECIALS);
             let fraction_bits = if rng.bool() { rng.u32(1..=30) } else { width(rng) };
             let format = F::new(rng.u32(2..=12), fraction_bits, specials).unwrap();
             if rng.bool() { format } else { format.with_bias(format.bias() + rng.i32(-40..=40)).unwrap() }

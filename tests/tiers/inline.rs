@@ -80,6 +80,16 @@ fn named_narrow_floats_make_no_hot_calls() {
 }
 
 #[test]
+fn f128_makes_hot_calls_only_for_arithmetic() {
+    for_each_seed(4, |_, rng| {
+        let quad = NumberType::Float(FloatType::new(FloatFormat::F128));
+        assert_no_hot_calls(rng, quad, quad, &["neg", "abs", "min", "max", "eq", "blt", "cmp"]);
+        let other = types::any(rng, &[Family::NamedNarrowFloat]);
+        assert_no_hot_calls(rng, quad, other, &["convert"]);
+    });
+}
+
+#[test]
 fn bigints_make_no_hot_calls() {
     for_each_seed(2, |_, rng| {
         let lead = NumberType::BigInt(rng.pick(&Rounding::DETERMINISTIC));
