@@ -5,6 +5,7 @@
 //! provably too far from any point at which a rounding changes to have landed on one.
 
 use super::convention::Class;
+use super::directed::is_directed_double;
 use super::integer::require;
 use super::lateness::lateness;
 use super::limbs::Int;
@@ -30,8 +31,8 @@ impl Translator<'_> {
 
     /// The type of a destination that can be rounded to inline.
     fn float_target(&self, dst: Reg) -> Inline<FloatType> {
-        require(self.narrow_format(dst).is_some() || matches!(self.class(dst), Class::Float(_)))?;
-        self.site.ty(dst).as_float().ok_or(NotInline)
+        let is_held = self.narrow_format(dst).is_some() || matches!(self.class(dst), Class::Float(_));
+        self.site.ty(dst).as_float().filter(|&ty| is_held || is_directed_double(ty)).ok_or(NotInline)
     }
 
     /// Writes the result of the machine's arithmetic, with the default NaN for whichever it made.
@@ -50,6 +51,12 @@ impl Translator<'_> {
             FloatType::F32 => {
                 let single = self.demote(unrounded.real.value);
                 self.write_host(dst, single);
+            }
+            ty if is_directed_double(ty) => {
+                require(unrounded.good_bits.is_none())?;
+                let (is_nan, bits) = (self.is_nan(unrounded.real.value), self.bits_of(unrounded.real.value));
+                self.fall_back_if(is_nan);
+                self.write(dst, &[bits]);
             }
             ty => {
                 let fitted = self.fit_narrow(ty, unrounded);
@@ -101,6 +108,9 @@ impl Translator<'_> {
             let [a, b] = self.ordered_operands([lhs, rhs])?;
             let value = self.ins().fcopysign(a.value, b.value);
             return self.fit_float(dst, Unrounded::exact(Real { value, ..a }));
+        }
+        if is_directed_double(target) {
+            return self.directed_arithmetic(op, dst, lhs, rhs);
         }
         if let Some([a, b]) = self.host_operands([lhs, rhs]) {
             return self.machine_arithmetic(op, a, b).map(|result| self.write_host(dst, result));
@@ -161,18 +171,20 @@ impl Translator<'_> {
         require(product.precision <= DOUBLE_BITS).map(|()| product)
     }
 
+    /// The machine's sum or difference, with the sign that a zero has in this mode.
+    pub fn sum_for(&mut self, rounding: Rounding, a: Value, op: ArithmeticOp, b: Value) -> Inline<Value> {
+        if rounding != Rounding::Down {
+            return self.machine_arithmetic(op, a, b);
+        }
+        // Numbers that cancel give -0 in this mode alone.
+        let (a, b) = (self.ins().fneg(a), self.ins().fneg(b));
+        self.machine_arithmetic(op, a, b).map(|negated| self.ins().fneg(negated))
+    }
+
     /// A sum or a difference.
     fn real_sum(&mut self, a: Real, op: ArithmeticOp, b: Real, target: FloatType) -> Inline<Unrounded> {
         let subtracts = op == ArithmeticOp::Sub;
-        let addend = if subtracts { self.ins().fneg(b.value) } else { b.value };
-        let value = if target.rounding() == Rounding::Down {
-            // Numbers that cancel give -0 in this mode alone.
-            let (a, b) = (self.ins().fneg(a.value), self.ins().fneg(addend));
-            let negated = self.ins().fadd(a, b);
-            self.ins().fneg(negated)
-        } else {
-            self.machine_arithmetic(op, a.value, b.value)?
-        };
+        let value = self.sum_for(target.rounding(), a.value, op, b.value)?;
         let sum = Unrounded { is_seldom_negative_zero: true, ..Unrounded::inexact(a.sum(b, value)) };
         if sum.real.precision <= DOUBLE_BITS {
             let sign = if subtracts { -1.0 } else { 1.0 };
@@ -190,6 +202,7 @@ impl Translator<'_> {
         if target.rounding() == Rounding::NearestEven && is_innocuous || self.site.draws() {
             return Ok(sum);
         }
+        let addend = if subtracts { self.ins().fneg(b.value) } else { b.value };
         Ok(Unrounded { real: Real { value: self.round_sum_to_odd(a.value, addend, value), ..sum.real }, ..sum })
     }
 
@@ -197,25 +210,16 @@ impl Translator<'_> {
     fn round_sum_to_odd(&mut self, a: Value, b: Value, sum: Value) -> Value {
         let (inexact, done) = (self.cold_block(), self.builder.create_block());
         // Taking the greater term from the sum is exact.
-        let (a_rest, b_part) = (self.ins().fsub(sum, b), self.ins().fsub(sum, a));
-        for (rest, term) in [(a_rest, a), (b_part, b)] {
+        let (a_rest, b_rest) = (self.ins().fsub(sum, b), self.ins().fsub(sum, a));
+        for (rest, term) in [(a_rest, a), (b_rest, b)] {
             let differs = self.ins().fcmp(FloatCC::OrderedNotEqual, rest, term);
             self.divert_if(differs, inexact);
         }
         self.ins().jump(done, &[sum.into()]);
 
-        // Knuth's two-sum finds what was lost.
         self.continue_in(inexact);
-        let a_part = self.ins().fsub(sum, b_part);
-        let (a_lost, b_lost) = (self.ins().fsub(a, a_part), self.ins().fsub(b, b_part));
-        let (lost, zero) = (self.ins().fadd(a_lost, b_lost), self.double(0.0));
-        let (lost_size, bits, lost) = (self.ins().fabs(lost), self.bits_of(sum), self.bits_of(lost));
-        let is_inexact = self.ins().fcmp(FloatCC::GreaterThan, lost_size, zero);
-        let (sticky, signs) = (self.count_flags(&[is_inexact]), self.ins().bxor(bits, lost));
-        let overshot = self.shifted_right(signs, 63, false);
-        let overshot = self.ins().band(overshot, sticky);
-        let truncated = self.ins().isub(bits, overshot);
-        let odd = self.ins().bor(truncated, sticky);
+        let lost = self.lost_from_sum(a, b, sum);
+        let odd = self.redirect(Rounding::ToOdd, sum, lost);
         let odd = self.double_from(odd);
         self.ins().jump(done, &[odd.into()]);
         let rounded = self.builder.append_block_param(done, types::F64);
@@ -258,7 +262,9 @@ impl Translator<'_> {
             (UnaryOp::Sqrt, _) if self.is_quad(dst) => return self.quad_root(dst, src),
             (UnaryOp::Sqrt, _) => {
                 let target = self.float_target(dst)?;
-                if let Some([value]) = self.host_operands([src]) {
+                if is_directed_double(target) {
+                    return self.directed_root(dst, src);
+                } else if let Some([value]) = self.host_operands([src]) {
                     let root = self.ins().sqrt(value);
                     self.write_host(dst, root);
                     return Ok(());

@@ -10,6 +10,7 @@ mod class;
 mod control;
 mod convention;
 mod conversion;
+mod directed;
 mod divide;
 mod elementwise;
 mod equality;

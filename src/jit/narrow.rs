@@ -171,7 +171,7 @@ impl Translator<'_> {
     }
 
     /// `fabs`, but with its mask in a register.
-    fn size_of(&mut self, value: Value) -> Value {
+    pub fn size_of(&mut self, value: Value) -> Value {
         let mask = self.double(f64::from_bits(u64::MAX >> 1));
         self.ins().band(value, mask)
     }

@@ -3,7 +3,7 @@
 use super::convention::Class;
 use super::integer::require;
 use super::limbs::{Int, Shape};
-use super::narrow::{MODERATE_EXPONENT, decoded, least_exponent, power_of_two};
+use super::narrow::{MODERATE_EXPONENT, decoded, is_narrow, least_exponent, power_of_two};
 use super::translate::{Inline, Translator};
 use crate::bytecode::Operand;
 use crate::num::kernel::significand_and_exponent;
@@ -79,10 +79,17 @@ impl Translator<'_> {
             require(int.shape.width <= DOUBLE_BITS)?;
             return self.scaled_real(&int, scale);
         };
-        require(matches!(self.class(operand), Class::Float(_)) || self.narrow_format(operand).is_some())?;
-        let loose = self.read_loose(operand);
-        let is_single = self.class(operand) == Class::Float(types::F32);
-        let value = if is_single { self.ins().fpromote(types::F64, loose) } else { loose };
+        let value = match self.class(operand) {
+            Class::Float(types::F32) => {
+                let single = self.read_loose(operand);
+                self.ins().fpromote(types::F64, single)
+            }
+            Class::Words(_) if format == FloatFormat::F64 => {
+                let bits = self.read_word(operand);
+                self.double_from(bits)
+            }
+            _ => require(format == FloatFormat::F64 || is_narrow(format)).map(|()| self.read_loose(operand))?,
+        };
         Ok(match self.constant_double(operand) {
             Some(constant) if constant.is_finite() => Real::of_constant(value, constant),
             _ => Real::of_format(value, format),

@@ -66,6 +66,14 @@ fn operations_on_f128() {
     check_samples("f128", |rng| (0..24).map(|_| around(float(FloatFormat::F128), &others, rng)).collect());
 }
 
+#[test]
+fn operations_on_f64_in_other_modes() {
+    check_samples("f64", |rng| {
+        let lead = |rng: &mut Rng| with_rounding(float(FloatFormat::F64), pick(rng, &Rounding::ALL));
+        (0..24).map(|_| around(lead(rng), &["f64", "f64[Up]", "f32", "i32", "i64"], rng)).collect()
+    });
+}
+
 fn float(format: FloatFormat) -> NumberType {
     NumberType::Float(FloatType::new(format))
 }
