@@ -14,6 +14,7 @@ mod directed;
 mod divide;
 mod elementwise;
 mod equality;
+mod first_trip;
 mod float;
 mod inlining;
 mod integer;
@@ -24,6 +25,8 @@ mod map;
 mod narrow;
 mod native;
 mod normal;
+mod noting;
+mod pass;
 mod peeling;
 mod place;
 mod quad;
@@ -74,8 +77,9 @@ struct Environment {
     routines: Vec<Rc<Routine>>,
     /// Every value of each format of up to 16 bits.
     decoding_tables: FxHashMap<FloatFormat, Box<[f64]>>,
-    plans: Vec<Rc<elementwise::Plan>>,
     result_tables: tabulation::ResultTables,
+    linear_tables: pass::Tables,
+    plans: Vec<Rc<elementwise::Plan>>,
     /// Whether the machine has a fused multiply-add, without which Cranelift calls the C library.
     has_fma: bool,
     /// With a flag, code is interruptible: it polls on entry and on back edges.
@@ -93,9 +97,18 @@ struct Callee {
 impl Jit {
     pub fn new(image: Arc<Image>, interrupt: Option<Arc<AtomicBool>>, dump: Option<Dump>) -> Self {
         let callees = image.functions.map(|it| Callee { body: Cell::new(0), extent_bytes: it.extent_bytes.into() });
-        let (routines, decoding_tables, plans, result_tables, has_fma) = Default::default();
-        let environment =
-            Environment { image, callees, routines, decoding_tables, plans, result_tables, has_fma, interrupt };
+        let (routines, decoding_tables, result_tables, linear_tables, plans, has_fma) = Default::default();
+        let environment = Environment {
+            image,
+            callees,
+            routines,
+            decoding_tables,
+            result_tables,
+            linear_tables,
+            plans,
+            has_fma,
+            interrupt,
+        };
         Self { environment, dump, isa: None, context: Context::new(), code: Vec::new() }
     }
 
@@ -117,12 +130,12 @@ impl Jit {
         let entry = memory
             .finalize(entry)
             .map_err(|error| CompileError::Unavailable(format!("no executable memory: {error}")))?;
+        let start = memory.module().get_finalized_function(body).expose_provenance();
         if header.is_none() {
-            let body = memory.module().get_finalized_function(body);
-            self.environment.callees[function].body.set(body.expose_provenance());
+            self.environment.callees[function].body.set(start);
         }
         self.code.push(memory);
-        Ok(Compiled { entry, code_bytes, inlined, listing })
+        Ok(Compiled { entry, code: start..start + code_bytes, inlined, listing })
     }
 
     fn define(
@@ -133,8 +146,10 @@ impl Jit {
     ) -> Result<(FuncId, Vec<FunctionId>), CompileError> {
         self.context = Context::new();
         self.context.set_disasm(self.dump == Some(Dump::Asm));
-        let (id, inlined) =
+        let (id, inlined, notes) =
             Translator::translate(&mut self.environment, module, &mut self.context.func, function, entry)?;
+        pass::optimise(&mut self.context, notes, &mut self.environment.linear_tables, module.isa())
+            .map_err(|error| failed(error.into()))?;
         module.define_function(id, &mut self.context).map_err(failed)?;
         let frame = self.context.compiled_code().and_then(|code| code.buffer.frame_layout());
         if frame.is_some_and(|frame| frame.frame_to_fp_offset > MAX_NATIVE_FRAME_BYTES) {

@@ -4,6 +4,7 @@
 use super::integer::require;
 use super::limbs::{Int, Shape};
 use super::narrow::{FRACTION_BITS, MODERATE_EXPONENT};
+use super::pass::Access;
 use super::real::DOUBLE_BITS;
 use super::translate::{Inline, NotInline, Translator};
 use crate::bytecode::{ArithmeticOp, Condition, ExtremeOp, Operand, Reg};
@@ -62,7 +63,8 @@ impl Translator<'_> {
     fn call_kernel(&mut self, kernel: *const (), dst: Reg, operands: &[Operand]) -> Inline {
         require(RETURNS_PAIRS && self.site.number_type(dst).rounding() == Some(Rounding::NearestEven))?;
         let operands = operands.iter().map(|&operand| self.quad(operand)).collect::<Inline<Vec<_>>>()?;
-        let result = self.call_host(kernel, operands.as_flattened(), &[types::I64; 2]).to_vec();
+        let call = |this: &mut Self| this.call_host(kernel, operands.as_flattened(), &[types::I64; 2]).to_vec();
+        let result = self.noting(Some(Access::Private), call);
         let is_declined = self.test(IntCC::Equal, result[1], split(quad::DECLINED).0);
         self.fall_back_if(is_declined);
         self.write(dst, &result);

@@ -3,6 +3,7 @@
 //! A table starts out empty, and the instruction's routine fills an entry when it is first wanted. So it costs only as
 //! much as is used of it, and what faults is never entered.
 
+use super::pass::Access;
 use super::registers::Memory;
 use super::translate::Translator;
 use crate::bytecode::{ArithmeticOp, Instruction, Operand, Reg, TypeId, UnaryOp};
@@ -92,7 +93,7 @@ impl Translator<'_> {
             entry.base = self.advance(entry.base, bits, ty.bytes() << place);
         }
         let look_up = |this: &mut Self| {
-            let found = this.load_at(entry, ty);
+            let found = this.noting(Some(Access::Private), |this| this.load_at(entry, ty));
             let bits = this.extend(found, false, types::I64);
             let is_vacant = this.test(IntCC::Equal, bits, vacancy);
             this.fall_back_if(is_vacant);
@@ -101,7 +102,7 @@ impl Translator<'_> {
         };
         self.inline_or_routine(look_up, |this| {
             let result = this.load_at(this.in_frame(site.slot(dst)), ty);
-            this.store_at(entry, result);
+            this.noting(Some(Access::Private), |this| this.store_at(entry, result));
         });
         Some(())
     }
