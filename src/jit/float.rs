@@ -185,15 +185,15 @@ impl Translator<'_> {
     fn real_sum(&mut self, a: Real, op: ArithmeticOp, b: Real, target: FloatType) -> Inline<Unrounded> {
         let subtracts = op == ArithmeticOp::Sub;
         let value = self.sum_for(target.rounding(), a.value, op, b.value)?;
-        let sum = Unrounded { is_seldom_negative_zero: true, ..Unrounded::inexact(a.sum(b, value)) };
+        let sign = if subtracts { -1.0 } else { 1.0 };
+        let origin = match a.lateness.cmp(&b.lateness) {
+            Ordering::Greater => Origin::Sum { late: a.value, early: b, signs: [1.0, sign] },
+            Ordering::Less => Origin::Sum { late: b.value, early: a, signs: [sign, 1.0] },
+            Ordering::Equal => Origin::Other,
+        };
+        let sum = Unrounded { origin, is_seldom_negative_zero: true, ..Unrounded::inexact(a.sum(b, value)) };
         if sum.real.precision <= DOUBLE_BITS {
-            let sign = if subtracts { -1.0 } else { 1.0 };
-            let origin = match a.lateness.cmp(&b.lateness) {
-                Ordering::Greater => Origin::Sum { late: a.value, early: b, signs: [1.0, sign] },
-                Ordering::Less => Origin::Sum { late: b.value, early: a, signs: [sign, 1.0] },
-                Ordering::Equal => Origin::Other,
-            };
-            return Ok(Unrounded { good_bits: None, origin, ..sum });
+            return Ok(Unrounded { good_bits: None, ..sum });
         }
         // Figueroa, "When is double rounding innocuous?" (1995). It needs operands that the target could hold.
         let (format, precision) = (target.format(), target.format().precision());
@@ -203,7 +203,8 @@ impl Translator<'_> {
             return Ok(sum);
         }
         let addend = if subtracts { self.ins().fneg(b.value) } else { b.value };
-        Ok(Unrounded { real: Real { value: self.round_sum_to_odd(a.value, addend, value), ..sum.real }, ..sum })
+        let value = self.round_sum_to_odd(a.value, addend, value);
+        Ok(Unrounded { real: Real { value, ..sum.real }, origin: Origin::Other, ..sum })
     }
 
     /// Given the machine's `sum`. That is exact unless the terms are very far apart, so the rest is out of line.

@@ -88,7 +88,7 @@ pub struct Unrounded {
     pub is_seldom_negative_zero: bool,
 }
 
-/// The operands of which a value is the exact result, if one of them is ready before the other.
+/// The operands of which a value is the machine's result, if one of them is ready before the other.
 #[derive(Clone, Copy)]
 pub enum Origin {
     Sum { late: Value, early: Real, signs: [f64; 2] },

@@ -7,7 +7,7 @@ use super::narrow::{Origin, Unrounded, largest, least_exponent, power_of_two};
 use super::real::DOUBLE_BITS;
 use super::translate::Translator;
 use crate::num::{FloatFormat, FloatType, Overflow, Rounding};
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{Block, InstBuilder, Value, types};
 
 /// A rounding that is right within the normal range, and for +0.
@@ -83,7 +83,7 @@ impl Translator<'_> {
         let dropped_bits = DOUBLE_BITS - precision;
         let rounded = match self.rounding_of(ty.rounding()) {
             _ if unrounded.real.precision <= precision => value,
-            Rounding::NearestEven if dropped_bits >= precision + 2 => return self.split(unrounded, precision),
+            Rounding::NearestEven if dropped_bits >= precision + 2 => return self.split(unrounded, precision, general),
             Rounding::TowardZero => {
                 let kept = self.double(f64::from_bits(u64::MAX << dropped_bits));
                 self.ins().band(value, kept)
@@ -98,15 +98,26 @@ impl Translator<'_> {
     /// near a power of two for that bit to be set.
     ///
     /// An operand that is ready early takes both factors in advance, if it is short enough to stay exact.
-    fn split(&mut self, unrounded: Unrounded, precision: u32) -> Attempt {
+    fn split(&mut self, unrounded: Unrounded, precision: u32, general: Block) -> Attempt {
         let scale = f64::from_bits(power_of_two((DOUBLE_BITS - precision) as i32));
         let (value, has_fma) = (unrounded.real.value, self.environment.has_fma);
         let (late, early) = match unrounded.origin {
-            Origin::Sum { late, early, signs } if has_fma && early.precision <= precision => {
+            // The check that an inexact sum needs is repaid only where nothing else is worth waiting for.
+            Origin::Sum { late, early, signs }
+                if has_fma
+                    && early.precision <= precision
+                    && (unrounded.good_bits.is_none() || early.lateness == 0) =>
+            {
                 let [witness, lesser] = [scale, scale - 1.0].map(|factor| {
                     let (addend, factor) = (self.times(early.value, factor * signs[1]), self.double(factor * signs[0]));
                     self.ins().fma(late, factor, addend)
                 });
+                if unrounded.good_bits.is_some() {
+                    // If the sum is inexact, the first of these has rounded it and the second has not.
+                    let expected = self.times(value, scale - 1.0);
+                    let differs = self.ins().fcmp(FloatCC::OrderedNotEqual, lesser, expected);
+                    self.divert_if(differs, general);
+                }
                 return Attempt {
                     rounded: self.ins().fsub(witness, lesser),
                     witness,

@@ -25,9 +25,19 @@ const EXTRA_BIAS: u64 = (FloatFormat::F128.bias() - FloatFormat::F64.bias()) as 
 /// Windows on x86-64 returns a `u128` in a vector register, and everything else in a pair of words.
 const RETURNS_PAIRS: bool = !cfg!(all(windows, target_arch = "x86_64"));
 
-/// A function of the kernel, as one that takes each operand as its low and its high word.
+/// A function of the kernel, as one for this processor that takes each operand as its low and its high word.
 macro_rules! on_words {
-    ($function:ident($($low:ident $high:ident),*)) => {{
+    ($function:ident $operands:tt) => {
+        match () {
+            #[cfg(target_arch = "x86_64")]
+            () if is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("lzcnt") => {
+                on_words!(#[target_feature(enable = "bmi2,lzcnt")] $function $operands)
+            }
+            () => on_words!(#[inline(never)] $function $operands),
+        }
+    };
+    (#[$attribute:meta] $function:ident($($low:ident $high:ident),*)) => {{
+        #[$attribute]
         extern "C" fn $function($($low: u64, $high: u64),*) -> u128 {
             quad::$function($(join($high, $low)),*)
         }

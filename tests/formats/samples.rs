@@ -10,7 +10,7 @@ use crate::common::{ENGINES, report};
 use crate::operands;
 use crate::operation::{COMPARISONS, MIXING, Operation, WITHIN_ONE_TYPE};
 use crate::types::{Kind, SPECIALS, pick, with_rounding};
-use apvm::num::{Flags, FloatFormat, FloatType, IntType, NumberType, Rounding};
+use apvm::num::{ApInt, Flags, FloatFormat, FloatType, IntType, NumberType, Rounding};
 use fastrand::Rng;
 
 const CASES_PER_PROBE: usize = 24;
@@ -72,6 +72,31 @@ fn operations_on_f64_in_other_modes() {
         let lead = |rng: &mut Rng| with_rounding(float(FloatFormat::F64), pick(rng, &Rounding::ALL));
         (0..24).map(|_| around(lead(rng), &["f64", "f64[Up]", "f32", "i32", "i64"], rng)).collect()
     });
+}
+
+/// An `f64` rounds such a sum at a tie, or drops the lesser term beside a power of two.
+#[test]
+fn sums_of_terms_that_are_far_apart() {
+    let sample = |mnemonic| {
+        let ty = float(FloatFormat::BF16);
+        Sample::new(Operation { mnemonic, result: ty, operands: vec![ty; 2] }, false)
+    };
+    let probes = [("add", "a"), ("add", "b"), ("sub", "a"), ("sub", "b")].map(|(mnemonic, late)| {
+        let sample = sample(mnemonic);
+        let operand = |bits: u64| sample.result.operand(Value::Bits(ApInt::from_limbs(16, &[bits]).unwrap()));
+        let lesser = (44..=55).flat_map(|gap| [0, 1, 0x40, 0x7f].map(|fraction| (127 - gap) << 7 | fraction));
+        let pairs = lesser.flat_map(|lesser| [0x3f80, 0x3f81, 0x3fff].map(|greater| [greater, lesser]));
+        let cases = pairs.flat_map(|[a, b]| [[a, b], [b, a]]).map(|pair| sample.case(&pair.map(operand), 0));
+        let mut snippet = sample.operation.snippet();
+        snippet.code.insert_str(0, &delay(late));
+        Probe { snippet, sources: vec![Source::Register; 2], cases: cases.collect() }
+    });
+    probe::check(&probes, ENGINES);
+}
+
+/// Makes an operand seem to wait for the last iteration's result, for which the JIT has other code.
+fn delay(operand: &str) -> String {
+    format!("var always bool\nge always row 0\nselect ${operand} always ${operand} $x\n")
 }
 
 fn float(format: FloatFormat) -> NumberType {
@@ -181,11 +206,9 @@ impl Sample {
         panicking.truncate(PANICS_PER_PROBE);
 
         let mut snippet = self.operation.snippet();
-        if sources[chosen] == Source::Register && operands[chosen] == result && !self.operation.is_comparison() {
-            // An operand that seems to wait for the last iteration's result is treated differently from the others.
-            let late = probe::OPERAND_NAMES[chosen];
-            let delay = format!("var always bool\nge always row 0\nselect ${late} always ${late} $x\n");
-            snippet.code.insert_str(0, if rng.bool() { &delay } else { "" });
+        let has_result_type = operands[chosen] == result && !self.operation.is_comparison();
+        if sources[chosen] == Source::Register && has_result_type && rng.bool() {
+            snippet.code.insert_str(0, &delay(probe::OPERAND_NAMES[chosen]));
         }
         if self.reads_flags {
             snippet.code = format!("clearflags\n{}\nflags $y", snippet.code);

@@ -17,7 +17,7 @@ const MAX_SHORTFALL: u64 = 12;
 const BITS_PAST_F64: u32 = 64 - f64::MANTISSA_DIGITS;
 
 /// The significand of `dividend / divisor`, which lies in [1, 2).
-#[inline]
+#[inline(always)]
 pub fn nearest_quotient(dividend: u128, divisor: u128) -> u128 {
     // With the reciprocal too low by a part ε < 2^-62, the quotient Q < 2^126 is rough · (1 + ε + ε² + ...). Stopping
     // at ε loses Qε² < 4. Flooring `rough`, `epsilon` and the correction loses under 1 each, and `leading` lacks under
@@ -34,7 +34,7 @@ pub fn nearest_quotient(dividend: u128, divisor: u128) -> u128 {
 }
 
 /// The significand of the root of `significand`, or of twice it.
-#[inline]
+#[inline(always)]
 pub fn nearest_root(significand: u128, doubled: bool) -> u128 {
     let radicand = left(significand, SPARE_BITS - u32::from(!doubled));
     let x = to_float(split(left(significand, SPARE_BITS)).0, doubled);

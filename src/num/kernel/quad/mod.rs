@@ -31,7 +31,7 @@ const BIAS: u64 = 16383;
 /// One step of the exponent, in a high word.
 const BINADE: u64 = 1 << (FRACTION_BITS - 64);
 
-#[inline]
+#[inline(always)]
 pub fn mul(a: u128, b: u128) -> u128 {
     if !are_moderate([a, b]) {
         cold_path();
@@ -47,7 +47,7 @@ pub fn mul(a: u128, b: u128) -> u128 {
     round(head, kept, dropped, kept as u64 | u64::from(last != 0))
 }
 
-#[inline]
+#[inline(always)]
 pub fn div(a: u128, b: u128) -> u128 {
     if !are_moderate([a, b]) {
         cold_path();
@@ -60,7 +60,7 @@ pub fn div(a: u128, b: u128) -> u128 {
     pack(head, estimate::nearest_quotient(dividend, divisor))
 }
 
-#[inline]
+#[inline(always)]
 pub fn sqrt(a: u128) -> u128 {
     if !are_moderate([a]) || a & SIGN != 0 {
         cold_path();
@@ -76,7 +76,7 @@ fn rounds_up(dropped: u64, tiebreak: u64) -> bool {
     dropped | (tiebreak & 1) > 1 << 63
 }
 
-#[inline]
+#[inline(always)]
 fn round(head: u64, significand: u128, dropped: u64, tiebreak: u64) -> u128 {
     #[cold]
     #[inline(never)]

@@ -4,7 +4,7 @@ use std::hint::{cold_path, select_unpredictable};
 
 use super::*;
 
-#[inline]
+#[inline(always)]
 pub fn add(a: u128, b: u128) -> u128 {
     if !are_moderate([a, b]) {
         cold_path();
@@ -38,7 +38,7 @@ pub fn add(a: u128, b: u128) -> u128 {
 }
 
 /// Rounds a signed `total` of last places, plus or minus a `fraction` of one.
-#[inline]
+#[inline(always)]
 fn round_in_other_binade(head: u64, total: u128, fraction: u64, subtracts: bool) -> u128 {
     // These leave room for a carry and a sign.
     const GUARD_BITS: u32 = SPARE_BITS - 2;
@@ -52,13 +52,13 @@ fn round_in_other_binade(head: u64, total: u128, fraction: u64, subtracts: bool)
     round_long(head, total, |kept| select_unpredictable(is_cut, u64::from(!subtracts), kept))
 }
 
-#[inline]
+#[inline(always)]
 pub fn sub(a: u128, b: u128) -> u128 {
     add(a, b ^ SIGN)
 }
 
 /// `a * b + c`, rounded once.
-#[inline]
+#[inline(always)]
 pub fn fma(a: u128, b: u128, c: u128) -> u128 {
     if !are_moderate([a, b, c]) {
         cold_path();
@@ -109,7 +109,7 @@ const MIN_GUARDED: u128 = LEADING_BIT << 2;
 
 /// Rounds a `magnitude` of at least [`MIN_GUARDED`]. The `head` is what it would have if it were no longer than a
 /// significand. Given the low word that is kept, `tiebreak` is for [`rounds_up`].
-#[inline]
+#[inline(always)]
 fn round_long(head: u64, magnitude: u128, tiebreak: impl FnOnce(u64) -> u64) -> u128 {
     let (high, low) = split(magnitude);
     let excess = high.ilog2() - BINADE.ilog2();
