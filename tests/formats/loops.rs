@@ -30,11 +30,12 @@ fn loops_over_slices() {
             assert!(expected.output == found.output, "{source}\n{:?} gives {difference:#?}", options.engine);
             found.errors
         });
+        // A plan is given its addresses in a slot of the machine's stack.
         listings[1].matches("explicit_slot").count()
     });
-    let (on_vectors, all) = (counts.iter().sum::<usize>(), counts.len() * LOOPS_PER_PROGRAM);
-    report(&format!("loops over slices: {on_vectors} of {all} have vector code"));
-    assert!(all < 50 || 5 * on_vectors > all);
+    let plans = counts.iter().sum::<usize>();
+    report(&format!("loops over slices: {plans} copies of loops have vector code"));
+    assert!(counts.len() < 12 || plans >= counts.len());
 }
 
 fn program(rng: &mut Rng) -> String {

@@ -11,6 +11,7 @@ mod divide;
 mod float;
 mod gcd;
 mod multiply;
+#[cfg(any(jit, test))]
 pub mod quad;
 mod radix;
 mod root;
