@@ -107,6 +107,11 @@ impl Translator<'_> {
             return floor;
         }
         let bias = self.choose_bias(biases, floor.limbs[0], int);
+        // A bias that only a negative word gets cannot overflow it.
+        if biases[0] == [0; 2] && int.shape == Shape::I64 && bits == fraction_bits {
+            let biased = self.ins().iadd(int.limbs[0], bias);
+            return Int::word(self.shifted_right(biased, bits, true), floor.shape);
+        }
         self.round_with_bias(int, &floor, bits, bias)
     }
 
