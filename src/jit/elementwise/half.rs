@@ -23,10 +23,12 @@ impl<const VECTOR_BITS: u32> Half<VECTOR_BITS> {
         // SAFETY: `new` was promised the instructions, and a vector is as plain as an array.
         unsafe {
             if VECTOR_BITS == 512 {
-                return transmute::<__m256i, _>(_mm512_cvtps_ph::<NEAREST>(transmute::<Group, __m512>(values)));
+                return transmute::<__m256i, Group<u16>>(_mm512_cvtps_ph::<NEAREST>(transmute::<Group, __m512>(
+                    values,
+                )));
             }
             let [low, high] = transmute::<Group, [__m256; 2]>(values);
-            transmute::<[__m128i; 2], _>([_mm256_cvtps_ph::<NEAREST>(low), _mm256_cvtps_ph::<NEAREST>(high)])
+            transmute::<[__m128i; 2], Group<u16>>([_mm256_cvtps_ph::<NEAREST>(low), _mm256_cvtps_ph::<NEAREST>(high)])
         }
     }
 }
@@ -39,10 +41,10 @@ impl<const VECTOR_BITS: u32> Codec for Half<VECTOR_BITS> {
         // SAFETY: as in `shorten`.
         unsafe {
             if VECTOR_BITS == 512 {
-                return transmute::<__m512, _>(_mm512_cvtph_ps(transmute::<Group<u16>, __m256i>(bits)));
+                return transmute::<__m512, Group>(_mm512_cvtph_ps(transmute::<Group<u16>, __m256i>(bits)));
             }
             let [low, high] = transmute::<Group<u16>, [__m128i; 2]>(bits);
-            transmute::<[__m256; 2], _>([_mm256_cvtph_ps(low), _mm256_cvtph_ps(high)])
+            transmute::<[__m256; 2], Group>([_mm256_cvtph_ps(low), _mm256_cvtph_ps(high)])
         }
     }
 
