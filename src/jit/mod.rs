@@ -11,24 +11,31 @@ mod control;
 mod convention;
 mod conversion;
 mod copying;
+mod directed;
 mod divide;
+mod elementwise;
 mod equality;
 mod first_trip;
 mod float;
 mod inlining;
 mod integer;
 mod kernels;
+mod lateness;
 mod limbs;
 mod map;
 mod narrow;
 mod native;
+mod normal;
 mod noting;
 mod pass;
 mod peeling;
 mod place;
+mod quad;
+mod real;
 mod reduction;
 mod registers;
 mod rounding;
+mod tabulation;
 mod translate;
 
 use crate::bytecode::{FunctionId, Label, Table};
@@ -69,9 +76,13 @@ struct Environment {
     image: Arc<Image>,
     callees: Table<FunctionId, Callee>,
     routines: Vec<Rc<Routine>>,
-    /// Every value of each format of up to 8 bits.
+    /// Every value of each format of up to 16 bits.
     decoding_tables: FxHashMap<FloatFormat, Box<[f64]>>,
+    result_tables: tabulation::ResultTables,
     linear_tables: pass::Tables,
+    plans: Vec<Rc<elementwise::Plan>>,
+    /// Whether the machine has a fused multiply-add, without which Cranelift calls the C library.
+    has_fma: bool,
     uses_avx512: bool,
     /// With a flag, code is interruptible: it polls on entry and on back edges.
     interrupt: Option<Arc<AtomicBool>>,
@@ -89,14 +100,25 @@ impl Jit {
     pub fn new(image: Arc<Image>, interrupt: Option<Arc<AtomicBool>>, dump: Option<Dump>, allows_avx512: bool) -> Self {
         let uses_avx512 = allows_avx512 && kernels::has_avx512();
         let callees = image.functions.map(|it| Callee { body: Cell::new(0), extent_bytes: it.extent_bytes.into() });
-        let (routines, decoding_tables, linear_tables) = Default::default();
-        let environment =
-            Environment { image, callees, routines, decoding_tables, linear_tables, uses_avx512, interrupt };
+        let (routines, decoding_tables, result_tables, linear_tables, plans, has_fma) = Default::default();
+        let environment = Environment {
+            image,
+            callees,
+            routines,
+            decoding_tables,
+            result_tables,
+            linear_tables,
+            plans,
+            has_fma,
+            uses_avx512,
+            interrupt,
+        };
         Self { environment, dump, isa: None, context: Context::new(), code: Vec::new() }
     }
 
     fn new_module(&mut self) -> Result<JITModule, CompileError> {
         let isa = self.isa.take().map_or_else(host_isa, Ok)?;
+        self.environment.has_fma = isa.has_native_fma();
         Ok(JITModule::new(JITBuilder::with_isa(self.isa.insert(isa).clone(), default_libcall_names())))
     }
 

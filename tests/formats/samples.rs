@@ -9,8 +9,8 @@ use crate::common::value::{Type, Value};
 use crate::common::{ENGINES, report};
 use crate::operands;
 use crate::operation::{COMPARISONS, MIXING, Operation, WITHIN_ONE_TYPE};
-use crate::types::{Kind, pick};
-use apvm::num::{Flags, FloatFormat, IntType, NumberType, Rounding};
+use crate::types::{Kind, SPECIALS, pick, with_rounding};
+use apvm::num::{ApInt, Flags, FloatFormat, FloatType, IntType, NumberType, Rounding};
 use fastrand::Rng;
 
 const CASES_PER_PROBE: usize = 24;
@@ -46,6 +46,77 @@ fn conversions_between_every_pair_of_kinds() {
         };
         pairs.concat().into_iter().map(conversion).collect()
     });
+}
+
+/// The shortest code for a narrow float is for the default modes, which chance seldom gives.
+#[test]
+fn arithmetic_on_narrow_floats() {
+    check_samples("narrow floats", |rng| {
+        let lead = |rng: &mut Rng| {
+            let custom = FloatFormat::new(rng.u32(3..=8), rng.u32(1..=26), pick(rng, &SPECIALS)).unwrap();
+            float(pick(rng, &[FloatFormat::F16, FloatFormat::F16, FloatFormat::BF16, custom, custom]))
+        };
+        (0..32).map(|_| around(lead(rng), &["f8e4m3fn", "f16", "f32", "i8"], rng)).collect()
+    });
+}
+
+#[test]
+fn operations_on_f128() {
+    let others = ["f64", "f64", "f32", "f16", "bf16[Up]", "i64", "u64", "i32[Sat, Down]", "fixed[40, 20]"];
+    check_samples("f128", |rng| (0..24).map(|_| around(float(FloatFormat::F128), &others, rng)).collect());
+}
+
+#[test]
+fn operations_on_f64_in_other_modes() {
+    check_samples("f64", |rng| {
+        let lead = |rng: &mut Rng| with_rounding(float(FloatFormat::F64), pick(rng, &Rounding::ALL));
+        (0..24).map(|_| around(lead(rng), &["f64", "f64[Up]", "f32", "i32", "i64"], rng)).collect()
+    });
+}
+
+/// An `f64` rounds such a sum at a tie, or drops the lesser term beside a power of two.
+#[test]
+fn sums_of_terms_that_are_far_apart() {
+    let sample = |mnemonic| {
+        let ty = float(FloatFormat::BF16);
+        Sample::new(Operation { mnemonic, result: ty, operands: vec![ty; 2] }, false)
+    };
+    let probes = [("add", "a"), ("add", "b"), ("sub", "a"), ("sub", "b")].map(|(mnemonic, late)| {
+        let sample = sample(mnemonic);
+        let operand = |bits: u64| sample.result.operand(Value::Bits(ApInt::from_limbs(16, &[bits]).unwrap()));
+        let lesser = (44..=55).flat_map(|gap| [0, 1, 0x40, 0x7f].map(|fraction| (127 - gap) << 7 | fraction));
+        let pairs = lesser.flat_map(|lesser| [0x3f80, 0x3f81, 0x3fff].map(|greater| [greater, lesser]));
+        let cases = pairs.flat_map(|[a, b]| [[a, b], [b, a]]).map(|pair| sample.case(&pair.map(operand), 0));
+        let mut snippet = sample.operation.snippet();
+        snippet.code.insert_str(0, &delay(late));
+        Probe { snippet, sources: vec![Source::Register; 2], cases: cases.collect() }
+    });
+    probe::check(&probes, ENGINES);
+}
+
+/// Makes an operand seem to wait for the last iteration's result, for which the JIT has other code.
+fn delay(operand: &str) -> String {
+    format!("var always bool\nge always row 0\nselect ${operand} always ${operand} $x\n")
+}
+
+fn float(format: FloatFormat) -> NumberType {
+    NumberType::Float(FloatType::new(format))
+}
+
+/// Mostly work within the type `lead`, which sometimes has another rounding.
+fn around(lead: NumberType, others: &[&str], rng: &mut Rng) -> Operation {
+    let lead = if rng.u8(..4) == 0 { with_rounding(lead, pick(rng, &Rounding::ALL)) } else { lead };
+    let other = pick(rng, others).parse().unwrap();
+    let (mnemonic, count) = match rng.u8(..8) {
+        0 => return Operation { mnemonic: "convert", result: lead, operands: vec![other] },
+        1 => return Operation { mnemonic: "convert", result: other, operands: vec![lead] },
+        2 => {
+            let (mnemonic, count) = pick(rng, &WITHIN_ONE_TYPE);
+            return Operation { mnemonic, result: lead, operands: vec![lead; count] };
+        }
+        _ => mixing_instruction(rng),
+    };
+    Operation { mnemonic, result: lead, operands: (0..count).map(|_| pick(rng, &[lead, lead, lead, other])).collect() }
 }
 
 /// The four basic operations and `fma` come up most.
@@ -135,6 +206,10 @@ impl Sample {
         panicking.truncate(PANICS_PER_PROBE);
 
         let mut snippet = self.operation.snippet();
+        let has_result_type = operands[chosen] == result && !self.operation.is_comparison();
+        if sources[chosen] == Source::Register && has_result_type && rng.bool() {
+            snippet.code.insert_str(0, &delay(probe::OPERAND_NAMES[chosen]));
+        }
         if self.reads_flags {
             snippet.code = format!("clearflags\n{}\nflags $y", snippet.code);
             snippet.results.push(Type::I64);
@@ -147,7 +222,8 @@ impl Sample {
             snippet.results.push(Type::Int(IntType::I64.with_rounding(Rounding::Stochastic)));
             sources.push(Source::Register);
         }
-        Probe { snippet, sources, cases: [returning, panicking].concat() }
+        // What is looked up in a table is found there only the second time.
+        Probe { snippet, sources, cases: [returning.clone(), returning, panicking].concat() }
     }
 
     fn case(&self, operands: &[Operand], seed: u64) -> Case {
