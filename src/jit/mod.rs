@@ -15,7 +15,7 @@ mod directed;
 mod divide;
 mod elementwise;
 mod equality;
-mod first_trip;
+mod first_trips;
 mod float;
 mod inlining;
 mod integer;

@@ -1,8 +1,9 @@
 //! Reading and writing bytecode registers, whichever [`Class`] they have, and moving them to and from the frame.
 //!
 //! A float register is two variables. The second, the loose one, feeds further arithmetic: it may hold any NaN, and for a
-//! narrow format it is an `f64`. The first is a narrow float's encoding, and for an `f32` or `f64` the NaN that it really
-//! is if it is one. What is not used is dropped, so a chain of operations pays for its exact bits only at its end.
+//! narrow format it is an `f64`. The first is a narrow float's encoding. For an `f32` or `f64` it matters only when the
+//! loose one is a NaN, and then holds the exact NaN. What is not used is dropped, so a chain of operations pays for its
+//! exact bits only at its end.
 
 use super::convention::Class;
 use super::copying::MAX_INLINE_BYTES;

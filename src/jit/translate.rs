@@ -1,7 +1,7 @@
 //! Walks a function's bytecode and builds its Cranelift IR.
 
 use super::convention::Convention;
-use super::first_trip::FirstTrips;
+use super::first_trips::{FirstTrips, Trip};
 use super::inlining::Inlined;
 use super::pass::{Access, Notes};
 use super::peeling::{Peeling, Version};
@@ -67,8 +67,7 @@ pub struct Walk {
 struct Start {
     version: Version,
     label: Label,
-    /// The header of the loop whose first trip this is.
-    first_trip: Option<Label>,
+    first_trip: Option<Trip>,
 }
 
 impl Walk {

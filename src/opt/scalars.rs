@@ -1,7 +1,8 @@
 //! Scalar replacement: a small array or struct becomes a register for each of its scalars, which SSA can then follow.
 //!
-//! It is loaded and stored a scalar at a time. An instruction that needs it whole still gets it, put together just before or taken apart just after. So splitting is
-//! always right, and is done where it saves more than that costs. It works on bytecode, before that goes into SSA.
+//! It is loaded and stored a scalar at a time. An instruction that needs it whole still gets it, put together just before
+//! or taken apart just after. So any can be split, and one is where that saves more than it costs. This works on bytecode,
+//! before that goes into SSA.
 
 use super::context::Context;
 use super::rewrite::{rewrite, temporary};
@@ -95,6 +96,17 @@ impl Splitter<'_, '_> {
         self.layouts.get(&self.types[reg])?.as_deref()
     }
 
+    /// Whether a whole can go to or from a place a scalar at a time. Storing a reference may change where a path through
+    /// memory leads.
+    fn can_transfer(&self, whole: Reg, place: &Place, is_store: bool) -> bool {
+        let types = &self.context.module.types;
+        let may_redirect = is_store && place.steps.len() + usize::from(place.dereference) > 1;
+        !matches!(place.root, Root::Register(root) if self.scalars_of(root).is_some())
+            && self
+                .scalars_of(whole)
+                .is_some_and(|scalars| !may_redirect || scalars.iter().all(|it| !types[it.ty].is_reference()))
+    }
+
     fn access(&self, instruction: &Instruction) -> Access {
         let part = |place: &Place| {
             let Root::Register(whole) = place.root else { return None };
@@ -114,12 +126,9 @@ impl Splitter<'_, '_> {
         };
         match *instruction {
             Instruction::Move { dst, src } if self.scalars_of(dst).is_some() => Access::Copy { dst, src },
-            Instruction::Load { dst: whole, ref place }
-            | Instruction::Store { ref place, src: Operand::Register(whole) }
-                if self.scalars_of(whole).is_some()
-                    && !matches!(place.root, Root::Register(root) if self.scalars_of(root).is_some()) =>
-            {
-                Access::Transfer(whole)
+            Instruction::Load { dst, ref place } if self.can_transfer(dst, place, false) => Access::Transfer(dst),
+            Instruction::Store { ref place, src: Operand::Register(src) } if self.can_transfer(src, place, true) => {
+                Access::Transfer(src)
             }
             _ => instruction.place().and_then(part).unwrap_or(Access::Other),
         }

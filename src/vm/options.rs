@@ -28,7 +28,7 @@ pub struct Options {
     pub dump: Option<Dump>,
     /// Where to name each piece of machine code, in the form that Linux's `perf` reads from `/tmp/perf-PID.map`.
     pub perf_map: Option<Arc<File>>,
-    /// Whether loops over integers, `f32`s and `f64`s may use AVX-512, on a processor that has it.
+    /// Whether compiled loops may use AVX-512, on a processor that has it.
     pub avx512: bool,
     /// Under [`Engine::Auto`], the call on which a function is compiled. A long function waits longer.
     pub hot_calls: u32,

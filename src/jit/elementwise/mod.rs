@@ -48,7 +48,8 @@ impl Translator<'_> {
         }
         let plan = Address::of::<Plan>(self.environment.plans.push_mut(Rc::new(Plan::new(steps))));
         let arguments = [self.word(plan.to_word()), addresses.base, count];
-        let done = self.call_host(plan::runners()[0] as *const (), &arguments, &[types::I64])[0];
+        let done =
+            self.call_host(plan::runners(self.environment.uses_avx512)[0] as *const (), &arguments, &[types::I64])[0];
         let next = self.ins().iadd(start, done);
         self.write(counter, &[next]);
         let (is_finished, exit) = (self.ins().icmp(IntCC::Equal, done, count), self.block_at(exit));

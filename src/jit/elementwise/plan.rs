@@ -209,7 +209,8 @@ fn lesser(a: f32, b: f32) -> f32 {
 type Runner = unsafe extern "C" fn(&Plan, *const Address, u64) -> u64;
 
 /// The forms of [`Plan::run`] that this processor can run, the quickest first.
-pub fn runners() -> Vec<Runner> {
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub fn runners(uses_avx512: bool) -> Vec<Runner> {
     macro_rules! runner {
         ($vector_bits:literal $(, $features:literal)?) => {{
             /// # Safety
@@ -227,8 +228,7 @@ pub fn runners() -> Vec<Runner> {
     let wide = {
         use std::is_x86_feature_detected as has;
         [
-            (has!("avx512bw") && has!("avx512dq") && has!("avx512vl"))
-                .then_some(runner!(512, "avx512bw,avx512dq,avx512vl")),
+            uses_avx512.then_some(runner!(512, "avx512bw,avx512dq,avx512vl")),
             (has!("avx2") && has!("fma") && has!("f16c")).then_some(runner!(256, "avx2,fma,f16c")),
         ]
     };

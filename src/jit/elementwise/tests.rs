@@ -75,7 +75,9 @@ fn check(rng: &mut Rng, operation: Operation, result: FloatType, operand: FloatT
     let expected: Vec<_> = (0..COUNT).map(|index| by_the_rule(operation, result, row(index))).collect();
     let (inputs, expected) = (columns.each_ref().map(|column| packed(from, column)), packed(to, &expected));
     // Either the operation or only the store rounds.
-    for (run, rounded) in runners().into_iter().flat_map(|run| [(run, to), (run, Layout::Single)]) {
+    for (run, rounded) in
+        runners(crate::jit::kernels::has_avx512()).into_iter().flat_map(|run| [(run, to), (run, Layout::Single)])
+    {
         let steps = (0..3).map(|_| Step::Load(from));
         let plan = Plan::new(steps.chain([Step::Compute(rounded, operation, [0, 1, 2]), Step::Store(to, 3)]).collect());
         let mut found = vec![0; expected.len()];

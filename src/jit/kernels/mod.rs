@@ -13,11 +13,12 @@ use std::slice::from_raw_parts;
 /// Two addresses and a count of the elements at each.
 type Kernel = unsafe extern "C" fn(Address, Address, usize) -> i64;
 
-/// Whether the processor has all the parts of AVX-512 that any kernel uses.
+/// Whether the processor has all that the kernels for AVX-512 use.
 pub fn has_avx512() -> bool {
     cfg_select! {
         target_arch = "x86_64" => {
-            is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512dq") && is_x86_feature_detected!("avx512vl")
+            use std::is_x86_feature_detected as has;
+            has!("avx512bw") && has!("avx512dq") && has!("avx512vl") && has!("bmi2")
         }
         _ => { false }
     }

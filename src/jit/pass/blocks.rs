@@ -11,11 +11,13 @@ use cranelift_codegen::ir::{Block, Inst, InstBuilder, Opcode, Value};
 const MAX_INSTRUCTIONS: usize = 32;
 /// On x86-64 a select between floats is still a branch, so there is little to gain.
 const MAX_FLOAT_INSTRUCTIONS: usize = 4;
+/// In one arm, with its constants.
+const MAX_ARM_INSTRUCTIONS: usize = 4 * MAX_INSTRUCTIONS;
 
 pub fn join_blocks(graph: &mut Graph) {
     for block in graph.order.clone() {
         if graph.func.layout.is_block_inserted(block) {
-            absorb_successors(graph, block);
+            absorb_successors(graph, block, usize::MAX);
         }
     }
 }
@@ -26,7 +28,8 @@ pub fn convert_branches(graph: &mut Graph) -> bool {
     // Inner branches first.
     for block in graph.order.clone().into_iter().rev() {
         if graph.func.layout.is_block_inserted(block) && convert(graph, block).is_some() {
-            absorb_successors(graph, block);
+            // What is longer can be no arm, and moving it each time would take quadratic time.
+            absorb_successors(graph, block, MAX_ARM_INSTRUCTIONS);
             has_changed = true;
         }
     }
@@ -37,13 +40,16 @@ fn is_only_way_in(graph: &Graph, edge: Edge) -> bool {
     graph.edges_into(graph.target(edge)).all(|other| other == edge)
 }
 
-fn absorb_successors(graph: &mut Graph, block: Block) {
+fn absorb_successors(graph: &mut Graph, block: Block, most_instructions: usize) {
     loop {
         let edge = Edge { branch: graph.exit(block), index: 0 };
         if graph.opcode(edge.branch) != Opcode::Jump || !is_only_way_in(graph, edge) {
             return;
         }
         let (next, arguments) = (graph.target(edge), graph.arguments(edge).collect::<Vec<_>>());
+        if graph.func.layout.block_insts(next).nth(most_instructions).is_some() {
+            return;
+        }
         let parameters = graph.func.dfg.block_params(next).to_vec();
         graph.func.dfg.detach_block_params(next);
         parameters
@@ -67,7 +73,7 @@ fn absorb_successors(graph: &mut Graph, block: Block) {
 /// The code that an edge leads through, if that may run in any case, and the edge that follows it.
 fn arm(graph: &Graph, edge: Edge) -> (Vec<Inst>, Edge) {
     let block = graph.target(edge);
-    let mut code: Vec<_> = graph.func.layout.block_insts(block).take(4 * MAX_INSTRUCTIONS).collect();
+    let mut code: Vec<_> = graph.func.layout.block_insts(block).take(MAX_ARM_INSTRUCTIONS).collect();
     match code.pop() {
         Some(exit)
             if graph.opcode(exit) == Opcode::Jump

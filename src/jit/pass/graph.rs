@@ -206,12 +206,17 @@ impl<'a> Graph<'a> {
         Some((location, value))
     }
 
-    /// Whether an instruction that touches memory may touch what `access` does, while their addresses stay the same.
+    /// Whether an instruction that touches memory may touch the scalar that `access` does, while their addresses stay
+    /// the same.
     pub fn may_overlap(&self, inst: Inst, access: Inst) -> bool {
+        self.notes.may_overlap(inst, access) && !self.are_apart(inst, access)
+    }
+
+    /// Whether both are accesses to different bytes at one base.
+    pub fn are_apart(&self, a: Inst, b: Inst) -> bool {
+        let (Some((a, _)), Some((b, _))) = (self.access(a), self.access(b)) else { return false };
         let is_before = |a: Location, b: Location| i64::from(a.offset) + i64::from(a.ty.bytes()) <= b.offset.into();
-        let are_apart =
-            |((a, _), (b, _)): ((Location, _), (Location, _))| a.base == b.base && (is_before(a, b) || is_before(b, a));
-        self.notes.may_overlap(inst, access) && !self.access(inst).zip(self.access(access)).is_some_and(are_apart)
+        a.base == b.base && (is_before(a, b) || is_before(b, a))
     }
 
     pub fn block_of(&self, inst: Inst) -> Block {

@@ -30,6 +30,9 @@ use graph::Graph;
 use range::Ranges;
 use range::fold::{self, Edit};
 
+/// The passes take time with the square of the number of values that meet at one block, so such a function goes without.
+const MAX_PARAMETERS: usize = 160;
+
 /// With a module for `kernels`, loops may be vectorised for AVX-512.
 pub fn optimise(
     context: &mut Context,
@@ -39,10 +42,13 @@ pub fn optimise(
     kernels: Option<&mut JITModule>,
 ) -> CodegenResult<()> {
     let graph = &mut Graph::new(context, notes, isa);
+    if graph.func.layout.blocks().any(|block| graph.func.dfg.num_block_params(block) > MAX_PARAMETERS) {
+        return Ok(());
+    }
     tidy(graph)?;
     twins::merge_parameters(graph);
     let (mut edits, has_loops) = (fold::find_edits(graph, &Ranges::of(graph)), graph.loop_analysis.loops().len() > 0);
-    // Vector code runs ahead of its loop, so it needs the bounds checks that the loop itself can do without.
+    // Vector code runs ahead of its loop, so it needs the checks on counters that the loop itself can do without.
     edits.retain(|edit| !(has_loops && edit.removes_bounds_check(graph)));
     fold::apply(graph, edits);
     tidy(graph)?;

@@ -20,6 +20,8 @@ pub fn check_after_storing(graph: &mut Graph) {
         let may_pass = match (result, graph.access(inst)) {
             (Some(result), _) => run.len() < MAX_STORES && run.iter().all(|it| graph.ty(it.1) == graph.ty(result)),
             (_, Some((_, loaded))) if !graph.writes(inst) && !bits_matter.contains(loaded) => true,
+            // Types do not keep stores apart: inlined calls use the same part of the stack in turn.
+            (_, Some(_)) if graph.writes(inst) => run.iter().all(|&(store, _)| graph.are_apart(inst, store)),
             (_, Some(_)) => run.iter().all(|&(store, _)| !graph.may_overlap(inst, store)),
             _ => graph.is_pure(inst),
         };

@@ -21,7 +21,7 @@ pub enum Access {
     Scalar(Option<TypeId>, Part),
 }
 
-/// What holds a scalar. It is held in only one way, for the whole of its life.
+/// What holds a scalar. It is held in only one way while it lives, though its bytes may hold another afterward.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Part {
     Field(u32),

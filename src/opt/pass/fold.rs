@@ -1,5 +1,5 @@
-//! Constant folding, the lengths of slices that were just made, and the identities that leave an operand as it is. Nothing that would fault, draw or raise flags
-//! is folded.
+//! Constant folding, the lengths of slices that were just made, and the identities that leave an operand as it is.
+//! Nothing that would fault, draw or raise flags is folded.
 
 use super::copies::propagate;
 use crate::bytecode::*;

@@ -1,13 +1,11 @@
 //! Shift registers, some linear and some not quite, whose unrolled steps the JIT may turn into tables. And recurrences.
 
-use super::{PRELUDE, check_subject, pick};
+use super::{PRELUDE, assert_one_in, check_subject, pick};
 use crate::common::seeds::for_each_seed;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 #[test]
 fn shift_registers_and_recurrences() {
-    let tabulated = AtomicUsize::new(0);
-    for_each_seed(60, |_, rng| {
+    let outcomes = for_each_seed(60, |_, rng| {
         let (width, sign) = ([5, 8, 15, 16, 24, 32, 40, 64][rng.usize(..8)], pick(rng, &["u", "u", "i"]));
         let step = pick(
             rng,
@@ -45,7 +43,7 @@ func main() {{
             place = rng.u32(..width),
             steps = [3, 8, 8, 8, 16, 32][rng.usize(..6)],
         ));
-        tabulated.fetch_add(listing.contains("readonly").into(), Ordering::Relaxed);
+        listing.contains("readonly")
     });
-    assert!(!cfg!(jit) || tabulated.load(Ordering::Relaxed) >= 10, "only {tabulated:?} got tables");
+    assert_one_in(6, &outcomes);
 }

@@ -26,6 +26,12 @@ fn check_subject(source: &str) -> String {
     listing.split("\n; ").filter(|function| function.starts_with("subject")).collect()
 }
 
+/// The generator must keep making what is optimised. A few seeds cannot show that.
+fn assert_one_in(share: usize, were_optimised: &[bool]) {
+    let (count, all) = (were_optimised.iter().filter(|&&it| it).count(), were_optimised.len());
+    assert!(!cfg!(jit) || all < 50 || count * share >= all, "only {count} of {all} were optimised");
+}
+
 fn check_and_list(source: &str, dump: Option<Dump>) -> String {
     let [plain, optimised] = [false, true].map(|optimises| {
         let compiled = Compiler::default().optimise(optimises).compile("shape.ap", source);

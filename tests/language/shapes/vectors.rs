@@ -1,9 +1,8 @@
 //! Loops over slices that the JIT may vectorise: the slices may overlap or end too soon, and the loop may leave early.
 
-use super::{check_subject, pick};
+use super::{assert_one_in, check_subject, pick};
 use crate::common::seeds::for_each_seed;
 use fastrand::Rng;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 const INTEGERS: [&str; 14] =
     ["u1", "i8", "u8", "u12[Sat]", "i16", "u16", "i16[Sat]", "i24[Sat]", "u24", "i32", "u32", "i37", "i64", "u64"];
@@ -20,7 +19,18 @@ struct Generator<'r> {
 impl Generator<'_> {
     fn leaf(&mut self) -> String {
         let usual = ["a[i]", "a[i]", "b[i]", "b[i]", "c", "out[i]", "T(other[i])", "T(seed >> 20)"];
-        let rare = ["a[i+1]", "b[i+offset]", "b[to-i]", "a[offset]", "T(i)", "*p", "a[2*i]", "T(other[i] + U(b[i]))"];
+        let rare = [
+            "a[i+1]",
+            "b[i+offset]",
+            "b[to-i]",
+            "a[offset]",
+            "T(i)",
+            "*p",
+            "a[2*i]",
+            "b[2*i+1]",
+            "a[4*i]",
+            "T(other[i] + U(b[i]))",
+        ];
         if self.rng.u32(..4) == 0 { pick(self.rng, &rare) } else { pick(self.rng, &usual) }.into()
     }
 
@@ -49,9 +59,9 @@ impl Generator<'_> {
     fn statement(&mut self) -> String {
         let (depth, test) = (self.rng.u32(..3), pick(self.rng, &["<", "<=", "==", "!=", ">"]));
         let (x, y) = (self.value(depth), self.leaf());
-        match self.rng.u32(..14) {
+        match self.rng.u32(..16) {
             0..=2 => format!("out[i] = {x}"),
-            3 => format!("{} = {x}", pick(self.rng, &["out[i+1]", "out[to-i]", "a[i]", "*p"])),
+            3 => format!("{} = {x}", pick(self.rng, &["out[i+1]", "out[to-i]", "a[i]", "*p", "out[2*i]", "a[2*i+1]"])),
             4 => format!("other[i] = U({x})"),
             5 => format!("{{ v := {x}; if v {test} {y} {{ v = c }}; out[i] = v }}"),
             6 => format!("sum {} S(num.Bits({x}))", pick(self.rng, &["+=", "-=", "^=", "|=", "&="])),
@@ -61,6 +71,10 @@ impl Generator<'_> {
             10 => format!("if {x} > best {{ best = {x} }}"),
             11 => format!("if a[i] == c {{ {} }}", pick(self.rng, &["break", "panic(i)"])),
             12 => "seed = seed*1664525 + 1013904223; out[i] = T(seed >> 24)".into(),
+            13 => format!("out[2*i], out[2*i+1], flags[2*i] = {x}, {y}, {y} {test} c"),
+            14 if !self.is_float => format!(
+                "{{ v := {y}; for k := range 14 {{ if v < all[k] {{ v += b[i] >> k }} else {{ v -= c }} }}; out[i] = v }}"
+            ),
             _ => format!("flags[i] = {x} {test} {y}"),
         }
     }
@@ -68,8 +82,7 @@ impl Generator<'_> {
 
 #[test]
 fn maps_reductions_and_searches() {
-    let vectorised = AtomicUsize::new(0);
-    for_each_seed(160, |_, rng| {
+    let outcomes = for_each_seed(160, |_, rng| {
         let family = [&INTEGERS[..], &INTEGERS, &FIXED, &FLOATS][rng.usize(..4)];
         let any = [&INTEGERS[..], &FIXED, &FLOATS].concat();
         let (ty, other, sum) =
@@ -101,6 +114,8 @@ func random[V num.Number]() V {{
 }}
 func subject(out, a, b []T, other []U, flags []bool, p *T, c T, from, to, offset int) (sum S, best T, count int) {{
     sum, best = 5, c
+    all := (*[14]T)(b)
+    _ = all
     for {heading} {{
         {body}
     }}
@@ -123,7 +138,7 @@ func attempt(out, a, b, from, to, offset int) {{
 }}
 func main() {{
     for _, it := range [][6]int{{
-        {{50, 0, 100, 0, 41, 2}}, {{50, 0, 100, 3, 19, 0}}, {{0, 0, 0, 1, 40, 3}}, {{50, 100, 0, 0, 70, 1}}, {{9, 9, 60, -1, 30, 7}},
+        {{50, 0, 100, 0, 41, 2}}, {{50, 0, 100, 3, 19, 0}}, {{1, 0, 3, 0, 21, 5}}, {{0, 0, 0, 1, 40, 3}}, {{50, 100, 0, 0, 70, 1}}, {{9, 9, 60, -1, 30, 7}},
         {{{}, 10, {}, 0, 40, 1}}, {{10, {}, 100, 2, 35, 0}},
     }} {{
         attempt(it[0], it[1], it[2], it[3], it[4], it[5])
@@ -136,7 +151,7 @@ func main() {{
             body = body.join("\n        "),
         );
         let listing = check_subject(&source);
-        vectorised.fetch_add(["16x8", "32x4", "64x2"].iter().any(|it| listing.contains(it)).into(), Ordering::Relaxed);
+        ["16x8", "32x4", "64x2"].iter().any(|it| listing.contains(it))
     });
-    assert!(!cfg!(jit) || vectorised.load(Ordering::Relaxed) >= 40, "only {vectorised:?} loops were vectorised");
+    assert_one_in(4, &outcomes);
 }

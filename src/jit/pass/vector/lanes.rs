@@ -52,6 +52,11 @@ impl<'l, 'a, 'g> Lanes<'l, 'a, 'g> {
             |source: &Source| matches!(source, Source::Shares(carried, _) if carried.chain.contains(&value));
         let id = match self.sources.get(&value).copied() {
             _ if ty.bits() > 64 => return None,
+            Some(Source::Stream(stream)) if stream.has_gaps() => {
+                let loaded = self.program.add(Op::Load(stream), integer(stream.stride as u32 * 8));
+                let bits = self.program.resize(loaded, width, false);
+                if ty.is_float() { self.program.add(Op::Unary(Opcode::Bitcast, bits), ty) } else { bits }
+            }
             Some(Source::Stream(stream)) => {
                 let loaded = self.program.add(Op::Load(stream), if ty == types::I8 { types::I16 } else { ty });
                 let ordered = self.in_order_of(stream, loaded);
@@ -79,8 +84,19 @@ impl<'l, 'a, 'g> Lanes<'l, 'a, 'g> {
         self.get(value, self.out.graph.ty(value).bits().max(MIN_WIDTH))
     }
 
+    pub fn store(&mut self, stream: Stream, value: Value) -> Option<()> {
+        let whole = self.whole(value)?;
+        let id = if stream.has_gaps() {
+            self.program.resize(whole, stream.stride as u32 * 8, false)
+        } else {
+            self.in_order_of(stream, whole)
+        };
+        self.program.stores.push((stream, id));
+        Some(())
+    }
+
     /// Goes between the order of trips and that of addresses.
-    pub fn in_order_of(&mut self, stream: Stream, id: Id) -> Id {
+    fn in_order_of(&mut self, stream: Stream, id: Id) -> Id {
         if stream.stride < 0 { self.program.add(Op::Reverse(id), self.program.ty(id)) } else { id }
     }
 

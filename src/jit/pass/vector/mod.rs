@@ -41,9 +41,7 @@ struct Progress {
 /// With a module to put them in, it makes kernels for AVX-512.
 pub fn vectorise_loops(graph: &mut Graph, ranges: &Ranges, mut kernels: Option<&mut JITModule>) {
     for this_loop in graph.loop_analysis.loops() {
-        if vectorise(graph, ranges, this_loop, kernels.as_deref_mut()).is_some() {
-            graph.compute_cfg();
-        }
+        vectorise(graph, ranges, this_loop, kernels.as_deref_mut());
     }
 }
 
@@ -84,7 +82,7 @@ fn emit_loop(out: &mut Emitter, ranges: &Ranges, carried: &[Carried], kernels: O
     let narrow = plan(out, portable::LANES)?;
     let wide = kernels.and_then(|module| {
         let (program, states) = plan(out, (avx512::REGISTER_BITS / narrow.0.widest_lane()) as usize)?;
-        let kernel = avx512::assemble(&program).filter(|_| pays(&program, avx512::REGISTER_BITS))?;
+        let kernel = pays(&program, avx512::REGISTER_BITS).then(|| avx512::assemble(&program))??;
         Some((program, states, kernel, module))
     });
     let (progress, states) = if let Some((program, states, kernel, module)) = wide {
@@ -95,6 +93,8 @@ fn emit_loop(out: &mut Emitter, ranges: &Ranges, carried: &[Carried], kernels: O
             prelude.check(out, program.lanes, if is_exact { 1 } else { program.lanes as i64 }, MIN_KERNEL_TRIPS)?;
         (avx512::emit(out, module, &program, &kernel, trips)?, states)
     } else {
+        // Skipping bytes takes masks.
+        prelude.streams.iter().all(|it| !it.has_gaps()).then_some(())?;
         let (program, states) = Some(narrow).filter(|(program, _)| pays(program, portable::REGISTER_BITS))?;
         let trips = prelude.check(out, program.lanes, program.lanes as i64, 1)?;
         (portable::emit(out, &program, trips), states)
@@ -128,8 +128,7 @@ fn plan(
             Step::Access(inst) => {
                 let (&stream, (_, value)) = (streams.next()?, lanes.out.graph.access(inst)?);
                 if stream.is_store {
-                    let stored = lanes.whole(value).map(|id| lanes.in_order_of(stream, id))?;
-                    lanes.program.stores.push((stream, stored));
+                    lanes.store(stream, value)?;
                 } else if stream.stride != 0 {
                     lanes.sources.insert(value, Source::Stream(stream));
                 }

@@ -5,7 +5,7 @@ use cranelift_codegen::ir::{Block, Inst, Opcode, Value, types};
 use cranelift_codegen::loop_analysis::Loop;
 use rustc_hash::FxHashMap;
 
-const MAX_INSTRUCTIONS: usize = 600;
+const MAX_INSTRUCTIONS: usize = 1_000;
 
 #[derive(Clone, Copy)]
 pub enum Step {

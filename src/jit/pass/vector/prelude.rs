@@ -11,7 +11,7 @@ use cranelift_codegen::ir::{Block, Inst, InstBuilder, Opcode, Value};
 const MAX_TRIPS: i64 = 1 << 40;
 const MAX_OVERLAP_CHECKS: usize = 12;
 
-/// A load or a store that stays in place, or goes through neighbouring elements.
+/// A load or a store that stays in place, or goes through neighbouring elements, or one field of each.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Stream {
     pub inst: Inst,
@@ -20,6 +20,13 @@ pub struct Stream {
     pub start: Value,
     pub stride: i64,
     pub size: i64,
+}
+
+impl Stream {
+    /// Whether it skips some bytes. Each element then has a lane as wide as the stride.
+    pub fn has_gaps(self) -> bool {
+        self.stride > self.size
+    }
 }
 
 pub struct Prelude {
@@ -34,6 +41,7 @@ impl Prelude {
     /// Makes the first trip's checks, and the loads that every trip repeats.
     pub fn emit(out: &mut Emitter, scalar: Block) -> Option<Self> {
         let (path, mut last_trip, mut streams) = (out.path, out.word(MAX_TRIPS), Vec::new());
+        let mut has_skipped_guard = false;
         for &step in &path.steps {
             match step {
                 Step::Guard(condition, truth) => {
@@ -41,6 +49,7 @@ impl Prelude {
                         let last = last_passing_trip(out, code, counter, limit)?;
                         last_trip = out.binary(Opcode::Umin, last_trip, last);
                     } else if !path.is_fixed(condition) {
+                        has_skipped_guard = true;
                         continue;
                     }
                     let condition = out.first(condition);
@@ -49,7 +58,9 @@ impl Prelude {
                 Step::Access(inst) => {
                     let (location, value) = out.graph.access(inst)?;
                     let (size, is_store) = (i64::from(location.ty.bytes()), out.graph.writes(inst));
-                    let stride = path.stride(location.base).filter(|&stride| stride == 0 || stride.abs() == size)?;
+                    let stride = path.stride(location.base).filter(|&stride| {
+                        stride == 0 || stride.abs() == size || [2, 4, 8].contains(&stride) && stride > size
+                    })?;
                     let base = out.first(location.base);
                     streams.push(Stream {
                         inst,
@@ -59,7 +70,8 @@ impl Prelude {
                         size,
                     });
                     if stride == 0 && !is_store {
-                        out.first(value);
+                        // The load's own check may have been dropped on the strength of that guard.
+                        (!has_skipped_guard).then(|| out.first(value))?;
                     }
                 }
             }
@@ -140,9 +152,14 @@ fn clash(out: &mut Emitter, earlier: Stream, later: Stream, lanes: i64, trips: V
     let mut follows = |store: Stream, other: Stream, least: i64| {
         let (ahead, behind) = if store.stride > 0 { (store, other) } else { (other, store) };
         let lead = out.binary(Opcode::Isub, ahead.start, behind.start);
-        let (excess, span) =
-            (out.with_constant(Opcode::Iadd, lead, -least * store.size), out.word((lanes - least) * store.size));
-        is_below(out, excess, span)
+        let (excess, span) = (
+            out.with_constant(Opcode::Iadd, lead, -least * store.stride.abs()),
+            out.word((lanes - least) * store.stride.abs()),
+        );
+        let is_near = is_below(out, excess, span);
+        let (misfit, one) = (out.with_constant(Opcode::Band, lead, store.stride.abs() - 1), out.word(1));
+        let is_in_step = is_below(out, misfit, one);
+        out.binary(Opcode::Band, is_near, is_in_step)
     };
     Some(if later.is_store { follows(later, earlier, 1) } else { follows(earlier, later, 0) })
 }

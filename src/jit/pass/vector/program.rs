@@ -26,7 +26,7 @@ pub enum Op {
     Constants(Vec<i64>),
     /// The one with this index, as the round starts.
     State(usize),
-    /// In the order of addresses. Bytes are extended with zeros.
+    /// In the order of addresses. An element that is narrower than its lane is extended with zeros.
     Load(Stream),
     Reverse(Id),
     /// Also the conversions, to the operation's own type.

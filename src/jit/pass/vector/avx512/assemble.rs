@@ -45,6 +45,11 @@ struct Assembler<'a> {
 
 /// `None` if it needs more than the 32 registers.
 pub fn assemble(program: &Program) -> Option<Kernel> {
+    try_assemble(program, true).or_else(|| try_assemble(program, false))
+}
+
+/// Fixed values that are not hoisted are made again on each round, and so take registers only for a while.
+fn try_assemble(program: &Program, hoists: bool) -> Option<Kernel> {
     let kernel = Kernel { code: Vec::new(), inputs: Vec::new() };
     let (registers, free) = (vec![0; program.lines.len()], (0..32).collect());
     let mut this = Assembler { program, kernel, registers, free, ways_out: Vec::new(), constants: Vec::new() };
@@ -56,7 +61,7 @@ pub fn assemble(program: &Program) -> Option<Kernel> {
     let at_end: Vec<_> = program.stores.iter().map(|it| it.1).chain(program.states.iter().map(|it| it.next)).collect();
     let in_loop: Vec<_> =
         varying.iter().flat_map(|&id| program.lines[id].op.operands()).chain(at_end.iter().copied()).collect();
-    this.lines(&fixed, |id| in_loop.contains(&id) || program.states.iter().any(|state| state.initial == id))?;
+    this.lines(&fixed, |id| hoists && in_loop.contains(&id) || program.states.iter().any(|state| state.initial == id))?;
     let states = program.states.iter().map(|state| {
         let register = this.free.pop()?;
         this.instruction(encode::MOVE, state.initial, (register, 0, this.operand(state.initial)), Mask::default());
@@ -73,11 +78,12 @@ pub fn assemble(program: &Program) -> Option<Kernel> {
     this.align(32);
     let top = this.kernel.code.len();
     let is_state = |id: Id| matches!(program.lines[id].op, Op::State(_));
-    let work: Vec<_> = varying.into_iter().filter(|&id| !is_state(id)).collect();
-    this.lines(&work, |id| program.lines[id].is_fixed || is_state(id) || at_end.contains(&id))?;
-    program.stores.iter().for_each(|&(stream, id)| this.store(stream, id));
+    let is_hoisted = |id: Id| hoists && program.lines[id].is_fixed;
+    let work: Vec<_> = (0..program.lines.len()).filter(|&id| !is_state(id) && !is_hoisted(id)).collect();
+    this.lines(&work, |id| is_hoisted(id) || is_state(id) || at_end.contains(&id))?;
+    program.stores.iter().for_each(|&(stream, id)| this.transfer(stream, id));
     for (state, &register) in program.states.iter().zip(&states) {
-        let code = encode::load(program.ty(state.next).bits());
+        let code = encode::transfer(program.ty(state.next).bits(), false);
         this.instruction(code, state.next, (register, 0, this.operand(state.next)), Mask(ACTIVE, false));
     }
     this.count_round(to_test, top);
@@ -85,7 +91,7 @@ pub fn assemble(program: &Program) -> Option<Kernel> {
     std::mem::take(&mut this.ways_out).into_iter().for_each(|jump| this.land(jump));
     for (index, (state, &register)) in program.states.iter().zip(&states).enumerate() {
         let place = in_block(this.kernel.state_offset(index));
-        this.instruction(encode::store(64), state.next, (register, 0, place), Mask::default());
+        this.instruction(encode::transfer(64, true), state.next, (register, 0, place), Mask::default());
     }
     this.bytes(&[0xc5, 0xf8, 0x77, 0xc3]); // vzeroupper; ret
     for (load, bytes) in std::mem::take(&mut this.constants) {
@@ -192,11 +198,7 @@ impl Assembler<'_> {
             }
             Op::Constants(ref lanes) => self.constant(id, &bytes_of(lanes, ty)),
             Op::State(_) => unreachable!("it has its register already"),
-            Op::Load(stream) => {
-                let (code, place) =
-                    (if stream.size == 1 { encode::LOAD_BYTES } else { encode::load(ty.bits()) }, self.place(stream));
-                self.instruction(code, id, (to, 0, place), Mask(ACTIVE, true));
-            }
+            Op::Load(stream) => self.transfer(stream, id),
             Op::Reverse(a) => {
                 self.constant(id, &bytes_of(&(0..self.program.lanes as i64).rev().collect::<Vec<_>>(), ty));
                 self.instruction(encode::permute(ty.bits()), id, pair(self, to, id, a), all);
@@ -267,14 +269,34 @@ impl Assembler<'_> {
     fn place(&mut self, stream: Stream) -> Operand {
         let start = self.input_offset(stream.start) as i32;
         self.bytes(&[&[0x48, 0x8b, 0x97][..], &start.to_le_bytes()].concat()); // mov rdx, [rdi + start]
-        let index = (stream.stride != 0).then_some((if stream.stride > 0 { RAX } else { RSI }, stream.size as u8));
+        let index =
+            (stream.stride != 0).then_some((if stream.stride > 0 { RAX } else { RSI }, stream.stride.abs() as u8));
         let lanes_before = if stream.stride > 0 { 0 } else { self.program.lanes as i32 - 1 };
         Operand::Memory { base: RDX, index, offset: -lanes_before * stream.size as i32 }
     }
 
-    fn store(&mut self, stream: Stream, id: Id) {
-        let code = if stream.size == 1 { encode::STORE_BYTES } else { encode::store(stream.size as u32 * 8) };
-        let (place, mask) = (self.place(stream), if stream.stride == 0 { LAST } else { ACTIVE });
-        self.instruction(code, id, (self.registers[id], 0, place), Mask(mask, false));
+    fn transfer(&mut self, stream: Stream, id: Id) {
+        let mut mask = if stream.stride == 0 { LAST } else { ACTIVE };
+        if stream.has_gaps() {
+            let elements =
+                (0..64).step_by((stream.stride / stream.size) as usize).fold(0u64, |bits, at| bits | 1 << at);
+            self.bytes(&[&[0x49, 0xb8][..], &elements.to_le_bytes()].concat()); // mov r8, elements
+            self.bytes(&[0xc5, 0xfb, 0x93, 0xd0 | ACTIVE]); // kmovd edx, active
+            self.bytes(&[0xc4, 0xc2, 0xeb, 0xf5, 0xd0]); // pdep rdx, rdx, r8
+            self.bytes(&[0xc4, 0xe1, 0xfb, 0x92, 0xc2 | OUTCOME << 3]); // kmovq outcome, rdx
+            mask = OUTCOME;
+        }
+        let code = match stream {
+            Stream { size: 1, is_store, .. } if !stream.has_gaps() => {
+                if is_store {
+                    encode::STORE_BYTES
+                } else {
+                    encode::LOAD_BYTES
+                }
+            }
+            _ => encode::transfer(stream.size as u32 * 8, stream.is_store),
+        };
+        let place = self.place(stream);
+        self.instruction(code, id, (self.registers[id], 0, place), Mask(mask, !stream.is_store));
     }
 }

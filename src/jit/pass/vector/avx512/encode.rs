@@ -29,13 +29,9 @@ fn on_floats(bits: u32, opcode: u8) -> Code {
     Code(if bits == 64 { P66 } else { NONE }, M0F, opcode, bits == 64)
 }
 
-/// A load, or a move between registers, that a mask applies to lane by lane.
-pub fn load(bits: u32) -> Code {
-    by_width(bits, Code(PF2, M0F, 0x6f, true), (PF3, M0F, 0x6f))
-}
-
-pub fn store(bits: u32) -> Code {
-    by_width(bits, Code(PF2, M0F, 0x7f, true), (PF3, M0F, 0x7f))
+/// A load or a move between registers, or a store, whose mask has a bit for each element of this width.
+pub fn transfer(bits: u32, is_store: bool) -> Code {
+    Code(if bits <= 16 { PF2 } else { PF3 }, M0F, if is_store { 0x7f } else { 0x6f }, bits == 16 || bits == 64)
 }
 
 pub fn broadcast(bits: u32) -> Code {
