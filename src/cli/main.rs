@@ -241,7 +241,13 @@ fn exit_status(outcome: &Result<(), Stop>) -> Outcome {
 fn create_perf_map() -> Result<Arc<File>, String> {
     let path = format!("/tmp/perf-{}.map", std::process::id());
     let _ = std::fs::remove_file(&path);
-    File::create_new(&path).map(Arc::new).map_err(|error| format!("cannot write {path}: {error}"))
+    // Under perf, Cranelift appends to it too.
+    File::options()
+        .append(true)
+        .create_new(true)
+        .open(&path)
+        .map(Arc::new)
+        .map_err(|error| format!("cannot write {path}: {error}"))
 }
 
 fn build(input: &Input, output: &Path) -> Outcome {

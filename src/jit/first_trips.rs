@@ -40,8 +40,11 @@ impl FirstTrips {
 
     /// The copy that control is in after it goes to `target`, from an instruction or from the entry.
     pub fn after(&self, current: Option<Trip>, from: Option<Label>, target: Label) -> Option<Trip> {
-        if self.0.get(&target).is_some_and(|&(end, _)| from.is_none_or(|from| !(target..=end).contains(&from))) {
-            return Some((target, 0));
+        match (self.0.get(&target), from) {
+            (Some(&(end, _)), Some(from)) if !(target..=end).contains(&from) => return Some((target, 0)),
+            // A loop that is entered in mid-run has no known count, so one copy is all that it can use.
+            (Some(&(_, copies)), None) => return Some((target, copies - 1)),
+            _ => {}
         }
         let (header, trip) = current?;
         let ((end, copies), trip) = (self.0[&header], trip + u64::from(target == header));

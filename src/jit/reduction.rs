@@ -104,10 +104,9 @@ pub fn counted_by(site: Site, header: Label, count: &Instruction, branch: &Instr
         .then_some((counter, limit))
 }
 
-fn recognise(site: Site) -> Option<Reduction> {
+fn recognise(site: Site, header: Label) -> Option<Reduction> {
     use Instruction as I;
-    let (code, header) = (&site.function().code, site.position.label);
-    let window = &code.values().as_slice()[header.index()..];
+    let window = &site.function().code.values().as_slice()[header.index()..];
     let length = window.iter().take(MAX_INSTRUCTIONS).position(|it| it.target().is_some())? + 1;
     let [preparation @ .., accumulation, count, branch] = &window[..length] else { return None };
     let (counter, limit) = counted_by(site, header, count, branch)?;
@@ -159,10 +158,11 @@ fn recognise(site: Site) -> Option<Reduction> {
 }
 
 impl Translator<'_> {
-    /// At the start of such a loop, goes past it if the kernel can do all that is left of it.
-    pub fn try_reduction(&mut self) -> Option<()> {
+    /// On the way into such a loop, goes past it if the kernel can do all that is left of it.
+    pub fn try_reduction(&mut self, header: Label) -> Option<()> {
         let site = self.site;
-        let Reduction { counter, limit, sum, term, exit } = recognise(site).filter(|_| !site.image.reads_flags)?;
+        let Reduction { counter, limit, sum, term, exit } =
+            recognise(site, header).filter(|_| !site.image.reads_flags)?;
         let packing = |slice| Some(Packing::of(site.module(), site.ty(slice).element()?));
         let (ty, second) = (site.int_type(sum), term.second.unwrap_or(term.first));
         let kernel = kernels::reduction(

@@ -13,7 +13,7 @@ use cranelift_codegen::ir::{self, AbiParam, Block, FuncRef, InstBuilder, Signatu
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext, Variable};
 use cranelift_jit::JITModule;
-use cranelift_module::{FuncId, Module};
+use cranelift_module::{FuncId, Linkage, Module};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -105,7 +105,13 @@ impl<'a> Translator<'a> {
             Entry::Adapter(_) | Entry::Loop(_) => Convention::through_frame(site.function(), host_call_conv),
         };
         output.signature = convention.signature();
-        let id = module.declare_anonymous_function(&output.signature).map_err(failed)?;
+        // Under perf, Cranelift tells it this name.
+        let name = format!(
+            "{}{}",
+            site.function().name.escape_debug(),
+            if matches!(entry, Entry::Adapter(_)) { " (entry)" } else { "" }
+        );
+        let id = module.declare_function(&name, Linkage::Local, &output.signature).map_err(failed)?;
         let own_body = match entry {
             Entry::Call => Some((function, module.declare_func_in_func(id, output))),
             Entry::Adapter(body) => Some((function, module.declare_func_in_func(body, output))),
@@ -173,8 +179,13 @@ impl<'a> Translator<'a> {
             self.reload(reg);
         }
         self.walk.peeling = Peeling::around(self.site.function(), header);
-        self.try_elementwise(header);
-        self.jump(header);
+        self.fall_into(header);
+    }
+
+    /// Goes on to a label, by way of a kernel if it starts a loop that has one.
+    fn fall_into(&mut self, label: Label) {
+        self.try_reduction(label).or_else(|| self.try_elementwise(label));
+        self.jump(label);
     }
 
     /// The block for a label, which will be translated later if it is new.
@@ -205,14 +216,10 @@ impl<'a> Translator<'a> {
             self.walk.current = Some(key);
             for label in (start.0..).map(Label) {
                 if label != start && targets.contains(&label) {
-                    self.try_elementwise(label);
-                    self.jump(label);
+                    self.fall_into(label);
                     break;
                 }
                 self.site.position.label = label;
-                if label == start {
-                    self.try_reduction();
-                }
                 self.instruction();
                 if self.is_too_large() && self.open_calls.is_empty() {
                     return;

@@ -5,7 +5,7 @@
 //! first be proved needless.
 
 use super::graph::{Edge, Graph, block_arguments};
-use cranelift_codegen::ir::{Block, Inst, InstBuilder, Opcode, Value};
+use cranelift_codegen::ir::{Block, Inst, InstBuilder, Opcode, Value, types};
 
 /// In both arms together, with the selects.
 const MAX_INSTRUCTIONS: usize = 32;
@@ -107,7 +107,7 @@ fn convert(graph: &mut Graph, block: Block) -> Option<()> {
         graph.func.layout.remove_inst(inst);
         graph.func.layout.insert_inst(inst, branch);
     }
-    let choose = |(yes, no)| if yes == no { yes } else { graph.before(branch).ins().select(condition, yes, no) };
+    let choose = |(yes, no)| if yes == no { yes } else { select(graph, branch, condition, yes, no) };
     let arguments = block_arguments(pairs.into_iter().map(choose));
     graph.func.replace(branch).jump(target, &arguments);
     graph.update_edges(block);
@@ -115,4 +115,17 @@ fn convert(graph: &mut Graph, block: Block) -> Option<()> {
         graph.remove_block(graph.block_of(edge.branch));
     }
     Some(())
+}
+
+/// Arms that end by wrapping alike are wrapped once, after the choice.
+fn select(graph: &mut Graph, before: Inst, condition: Value, yes: Value, no: Value) -> Value {
+    let wraps = graph.as_wrap(yes).zip(graph.as_wrap(no)).filter(|(a, b)| a.signed && b.signed && a.bits == b.bits);
+    let mut cursor = graph.before(before);
+    let Some((yes, no)) = wraps else { return cursor.ins().select(condition, yes, no) };
+    let (chosen, spare_bits) = (
+        cursor.ins().select(condition, yes.source, no.source),
+        cursor.ins().iconst(types::I64, 64 - i64::from(yes.bits)),
+    );
+    let raised = cursor.ins().ishl(chosen, spare_bits);
+    cursor.ins().sshr(raised, spare_bits)
 }

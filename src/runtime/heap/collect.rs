@@ -87,7 +87,7 @@ impl Heap {
             }
         }
         drop(unvisited);
-        self.budget_bytes = NURSERY_BYTES.max(self.sweep() + root_bytes);
+        self.budget_bytes = NURSERY_BYTES.max((self.sweep() + root_bytes) / 4 * 3);
     }
 
     /// # Safety

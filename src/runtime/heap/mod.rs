@@ -22,7 +22,7 @@ use std::collections::BTreeMap;
 
 const LARGEST_CELL_BYTES: u64 = 8 << 10;
 /// The least that is allocated between two collections.
-const NURSERY_BYTES: u64 = 4 << 20;
+const NURSERY_BYTES: u64 = 3 << 20;
 
 const SIZE_CLASSES: usize = 40;
 

@@ -12,7 +12,7 @@ pub use assemble::{Kernel, assemble};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, Signature, StackSlotData, StackSlotKind, Value, types};
 use cranelift_codegen::isa::CallConv;
 use cranelift_jit::JITModule;
-use cranelift_module::Module;
+use cranelift_module::{Linkage, Module};
 
 pub const REGISTER_BITS: u32 = 512;
 
@@ -26,7 +26,8 @@ pub fn emit(
 ) -> Option<Progress> {
     let word = vec![AbiParam::new(types::I64)];
     let signature = Signature { params: word.clone(), returns: word, call_conv: CallConv::SystemV };
-    let id = module.declare_anonymous_function(&signature).ok()?;
+    let id =
+        module.declare_function(&format!("vector loop at {}", out.path.header), Linkage::Local, &signature).ok()?;
     module.define_function_bytes(id, 64, &kernel.code, &[]).ok()?;
     let function = module.declare_func_in_func(id, &mut out.graph.func);
 
