@@ -23,6 +23,11 @@ impl<'a> Context<'a> {
         Operand::Constant(*entry.or_insert_with_key(|constant| self.module.constants.push(constant.clone())))
     }
 
+    pub fn intern_type(&mut self, ty: Type) -> TypeId {
+        let known = self.module.types.iter().find(|&(_, other)| *other == ty).map(|(id, _)| id);
+        known.unwrap_or_else(|| self.module.types.push(ty))
+    }
+
     pub fn word(&mut self, value: i64) -> Operand {
         self.constant(TypeId::I64, super::evaluate::word(value))
     }

@@ -4,13 +4,15 @@
 
 use super::context::Context;
 use super::effects::Effects;
+use super::objects::stays_in_object;
 use super::rewrite::{retarget, rewrite, temporary};
 use super::ssa::{Local, Locals};
 use crate::bytecode::*;
+use rustc_hash::FxHashSet;
 use std::mem::{replace, take};
 
 const MAX_INSTRUCTIONS: usize = 12;
-/// For a function that takes or returns an array or a struct, which can then stay in registers.
+/// For a function that takes or returns an array or a struct, or a pointer to one, which can then stay in registers.
 const MAX_INSTRUCTIONS_WITH_AGGREGATES: usize = 64;
 /// In a struct or array that is inlined as a register. Larger ones would grow the caller's frame too much.
 const MAX_PARTS: u64 = 8;
@@ -31,54 +33,95 @@ pub fn callees_first(module: &Module) -> Vec<FunctionId> {
 }
 
 pub struct Inliner {
-    /// For each that is inlined, the moves that zero its registers, which would not be so the second time round a loop.
-    prologues: Table<FunctionId, Option<Vec<(Reg, Operand)>>>,
+    candidates: Table<FunctionId, Option<Candidate>>,
+}
+
+struct Candidate {
+    /// The moves that zero its registers, which would not be so the second time round a loop.
+    zeros: Vec<(Reg, Operand)>,
+    /// The parameters that it follows. It is inlined only where they cannot be nil.
+    pointers: Vec<Reg>,
 }
 
 impl Inliner {
     pub fn new(module: &Module) -> Self {
-        Self { prologues: module.functions.map(|_| None) }
+        Self { candidates: module.functions.map(|_| None) }
     }
 
     /// Decides whether later calls of a finished function are inlined.
-    pub fn consider(&mut self, context: &mut Context, id: FunctionId) {
+    pub fn consider(&mut self, context: &mut Context, id: FunctionId) -> Option<()> {
         let (types, function) = (&context.module.types, &context.module.functions[id]);
         let passed = || function.parameters().map(|(_, it)| it.ty).chain(function.results.iter().copied());
-        let most = if passed().any(|ty| types[ty].is_aggregate()) {
-            MAX_INSTRUCTIONS_WITH_AGGREGATES
-        } else {
-            MAX_INSTRUCTIONS
-        };
-        if function.code.len() > most || !function.registers.values().all(|it| is_small(types, it.ty)) {
-            return;
-        }
-        let is_glue = function.source_lines.values().all(|&line| line == 0);
+        let has_parts = passed().any(|ty| types[Step::container(types, ty)].is_aggregate());
+        let most = if has_parts { MAX_INSTRUCTIONS_WITH_AGGREGATES } else { MAX_INSTRUCTIONS };
+        (function.code.len() <= most && function.registers.values().all(|it| is_small(types, it.ty))).then_some(())?;
+
+        let (is_glue, mut pointers) = (function.source_lines.values().all(|&line| line == 0), Vec::new());
         let locals: Locals = function.registers.map(|it| Local { ty: it.ty, variable: None, is_cell: true });
-        let can_move = |(label, instruction): (Label, &Instruction)| {
-            instruction.target().is_none_or(|target| target > label)
-                && (is_glue || !Effects::of(instruction, &locals, context).has(Effects::FAULTS | Effects::ALLOCATES))
-        };
-        let Some(liveness) = function.code.iter().all(can_move).then(|| Liveness::of(function)).flatten() else {
-            return;
-        };
+        for (label, instruction) in function.code.iter() {
+            instruction.target().is_none_or(|target| target > label).then_some(())?;
+            if !is_glue && Effects::of(instruction, &locals, context).has(Effects::FAULTS | Effects::ALLOCATES) {
+                pointers.push(followed_parameter(context, function, instruction.place()?)?);
+            }
+        }
+        let liveness = Liveness::of(function)?;
         let unwritten: Vec<_> = liveness.at(Label(0)).iter().filter(|&reg| !function.is_parameter(reg)).collect();
-        let zero = |reg: Reg| (reg, context.constant(locals[reg].ty, Value::Zero));
-        self.prologues[id] = Some(unwritten.into_iter().map(zero).collect());
+        let zeros = unwritten.into_iter().map(|reg| (reg, context.constant(locals[reg].ty, Value::Zero))).collect();
+        self.candidates[id] = Some(Candidate { zeros, pointers });
+        Some(())
     }
 
     pub fn expand_calls(&self, module: &mut Module, id: FunctionId) {
-        if !module.functions[id].callees().any(|callee| self.prologues[callee].is_some()) {
+        let candidates = || module.functions[id].callees().filter_map(|callee| self.candidates[callee].as_ref());
+        if candidates().next().is_none() {
             return;
         }
+        let needs_pointers = candidates().any(|it| !it.pointers.is_empty());
         let mut caller = take(&mut module.functions[id]);
+        let never_nil = needs_pointers.then(|| never_nil(&caller)).flatten().unwrap_or_default();
         rewrite(&mut caller, Vec::new(), |caller, instruction| match instruction {
-            Instruction::Call { ref results, callee, ref arguments } if let Some(zeros) = &self.prologues[callee] => {
+            Instruction::Call { ref results, callee, ref arguments }
+                if let Some(Candidate { zeros, pointers }) = &self.candidates[callee]
+                    && pointers
+                        .iter()
+                        .all(|it| arguments[it.index()].register().is_some_and(|reg| never_nil.contains(&reg))) =>
+            {
                 expand(caller, &module.functions[callee], zeros, results, arguments)
             }
             other => _ = caller.code.push(other),
         });
         module.functions[id] = caller;
     }
+}
+
+/// The parameter, never changed, whose being nil is the only fault that a place can have.
+fn followed_parameter(context: &Context, function: &Function, place: &Place) -> Option<Reg> {
+    let (types, Root::Register(root)) = (&context.module.types, place.root) else { return None };
+    let (&Type::Pointer(target), mut is_fixed) = (&types[function.registers[root].ty], function.is_parameter(root))
+    else {
+        return None;
+    };
+    function.code.values().for_each(|instruction| instruction.for_each_def(|reg| is_fixed &= reg != root));
+    (is_fixed && place.dereference == place.steps.is_empty() && stays_in_object(context, &types[target], &place.steps))
+        .then_some(root)
+}
+
+/// The registers that are written once, before any use, with a new address or a copy of such a register.
+fn never_nil(function: &Function) -> Option<FxHashSet<Reg>> {
+    let (liveness, mut writes, mut found) =
+        (Liveness::of(function)?, function.registers.map(|_| 0), FxHashSet::default());
+    function.code.values().for_each(|instruction| instruction.for_each_def(|reg| writes[reg] += 1));
+    for instruction in function.code.values() {
+        let dst = match *instruction {
+            Instruction::New { dst } | Instruction::Address { dst, .. } => dst,
+            Instruction::Move { dst, src: Operand::Register(src) } if found.contains(&src) => dst,
+            _ => continue,
+        };
+        if writes[dst] == 1 && !liveness.at(Label(0)).contains(dst) {
+            found.insert(dst);
+        }
+    }
+    Some(found)
 }
 
 fn is_small(types: &Types, ty: TypeId) -> bool {

@@ -16,6 +16,7 @@ mod jumps;
 mod listing;
 mod lists;
 mod names;
+mod objects;
 mod pass;
 mod rewrite;
 mod scalars;
@@ -27,7 +28,7 @@ use globals::Globals;
 use inline::Inliner;
 use names::Namer;
 
-/// Unrolling can give an array constant indices, and splitting that can then bring more to do.
+/// Unrolling can give an array constant indices, and an object can leave the heap. Splitting those then brings more to do.
 const MAX_ROUNDS: usize = 2;
 
 /// Optimises every function that has code, and appends its final SSA form to `listing`. No id changes its meaning.
@@ -43,12 +44,12 @@ pub fn optimise(module: &mut Module, mut listing: Option<&mut String>) {
         scalars::split_aggregates(&mut context, id);
         for round in 1..=MAX_ROUNDS {
             let mut ssa = build::build(&mut context, id);
-            let has_unrolled = pass::run_all(&mut ssa, &mut context);
+            let has_more_to_split = pass::run_all(&mut ssa, &mut context);
             if listing.is_some() {
                 texts[id] = listing::text(&ssa, context.module);
             }
             allocate::allocate(ssa, context.module);
-            if round == MAX_ROUNDS || !has_unrolled || !scalars::split_aggregates(&mut context, id) {
+            if round == MAX_ROUNDS || !has_more_to_split || !scalars::split_aggregates(&mut context, id) {
                 break;
             }
         }

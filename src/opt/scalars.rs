@@ -5,11 +5,11 @@
 //! before that goes into SSA.
 
 use super::context::Context;
+use super::objects::MAX_SCALARS;
 use super::rewrite::{rewrite, temporary};
 use crate::bytecode::*;
 use rustc_hash::FxHashMap;
 
-const MAX_SCALARS: usize = 16;
 /// How many times an instruction in a loop is supposed to run.
 const LOOP_WEIGHT: i64 = 8;
 
@@ -79,11 +79,11 @@ impl Splitter<'_, '_> {
             Type::Struct { ref fields, .. } => fields.len() as u64,
             Type::Array { length, .. } => length,
             _ => {
-                return (scalars.len() < MAX_SCALARS)
+                return (scalars.len() < MAX_SCALARS as usize)
                     .then(|| scalars.push(Scalar { path: path.into(), steps: steps.into(), ty }));
             }
         };
-        (1..=MAX_SCALARS as u64).contains(&count).then_some(())?;
+        (1..=MAX_SCALARS).contains(&count).then_some(())?;
         (0..count as u32).try_for_each(|index| {
             let is_struct = matches!(self.context.module.types[ty], Type::Struct { .. });
             let step = if is_struct { Step::Field(index) } else { Step::Index(self.context.word(index.into())) };

@@ -4,6 +4,7 @@ pub mod branches;
 pub mod cells;
 pub mod copies;
 pub mod dead;
+pub mod escape;
 pub mod fold;
 pub mod forward;
 pub mod fuse;
@@ -19,7 +20,7 @@ use super::ssa::Ssa;
 /// A folded branch can make more constants. Going on until none does could take a round for each branch.
 const MAX_ROUNDS: usize = 4;
 
-/// Says whether it unrolled a loop.
+/// Says whether it unrolled a loop or moved an object to the frame.
 pub fn run_all(ssa: &mut Ssa, context: &mut Context) -> bool {
     cells::forward_copies(ssa, context);
     simplify(ssa, context);
@@ -33,10 +34,11 @@ pub fn run_all(ssa: &mut Ssa, context: &mut Context) -> bool {
         has_unrolled |= unrolls;
         simplify(ssa, context);
     }
+    let has_moved = escape::move_to_frame(ssa, context);
     places::join_places(ssa, context);
     forward::forward_memory(ssa, context);
     number::number_values(ssa, context);
-    has_unrolled
+    has_unrolled || has_moved
 }
 
 fn simplify(ssa: &mut Ssa, context: &mut Context) {

@@ -4,7 +4,7 @@ use super::{PRELUDE, check, pick};
 use crate::common::seeds::for_each_seed;
 use fastrand::Rng;
 
-const PLACES: [&str; 16] = [
+const PLACES: [&str; 21] = [
     "x",
     "y",
     "g",
@@ -21,6 +21,11 @@ const PLACES: [&str; 16] = [
     "q.in.v",
     "xs[1]",
     "xs[i&3]",
+    "o.u",
+    "o.in.w[i&1]",
+    "own.in.v",
+    "list[1].u",
+    "list[i&1].in.v",
 ];
 
 fn value(rng: &mut Rng, depth: u32) -> String {
@@ -54,6 +59,16 @@ fn statement(rng: &mut Rng, depth: u32) -> String {
                 "p = &q.u",
                 "p = &xs[1]",
                 "xs = xs[1:]",
+                "x = o.step(y)",
+                "y = own.step(x)",
+                "x = list[0].step(x)",
+                "y += q.step(x)",
+                "own, *o = *o, own",
+                "for k := range list { x = list[k].step(x) }",
+                "{ fresh := &S{u: x}; y = fresh.step(y) + fresh.in.v }",
+                "p = &list[0].u",
+                "q = o",
+                "q = nil",
             ],
         )
         .into(),
@@ -79,15 +94,18 @@ var g, h T
 var xs = make([]T, 200)
 func bump() {{ g++ }}
 func twice(s S) S {{ s.u += s.in.v; return s }}
+func (s *S) step(x T) T {{ s.u, s.in.v, s.in.w[0] = x, s.u, s.in.v+s.in.w[0]; return s.in.w[0] ^ x }}
 func main() {{
     x, y, p, q := random[T](), random[T](), &h, &S{{}}
     var a [4]T
-    var s, t S
+    var s, t, own S
+    o, list := &S{{u: x}}, []S{{{{u: y}}, {{}}}}
     for i := range 20 {{
         {}
         fmt.Println(x, y, i)
     }}
     fmt.Println(g, h, *p, a[0], a[1], a[2], a[3], s.u, s.in.v, s.in.w[1], t.u, t.in.v, q.u, q.in.v, xs[0], xs[1], xs[2])
+    fmt.Println(o.u, o.in.v, o.in.w[1], own.u, own.in.w[0], list[0].u, list[0].in.w[0], list[1].u, list[1].in.v)
 }}",
             body.join("\n")
         ));

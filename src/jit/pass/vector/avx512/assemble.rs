@@ -269,8 +269,8 @@ impl Assembler<'_> {
     fn place(&mut self, stream: Stream) -> Operand {
         let start = self.input_offset(stream.start) as i32;
         self.bytes(&[&[0x48, 0x8b, 0x97][..], &start.to_le_bytes()].concat()); // mov rdx, [rdi + start]
-        let index =
-            (stream.stride != 0).then_some((if stream.stride > 0 { RAX } else { RSI }, stream.stride.abs() as u8));
+        let index = (stream.stride != 0)
+            .then_some((if stream.stride > 0 { RAX } else { RSI }, stream.stride.unsigned_abs() as u8));
         let lanes_before = if stream.stride > 0 { 0 } else { self.program.lanes as i32 - 1 };
         Operand::Memory { base: RDX, index, offset: -lanes_before * stream.size as i32 }
     }
