@@ -62,9 +62,13 @@ impl Lowering<'_> {
     }
 
     pub fn store(&mut self, place: &Place, src: Operand) {
+        // A register holds a narrow number extended, and not as memory does.
+        if let (Root::Register(reg), [], false) = (place.root, &place.steps[..], place.dereference) {
+            return self.assign(reg, src);
+        }
         let (path, ty) = self.path(place);
         self.access(path, Action::Store(src, self.packing(ty)));
-        // The place may be the register itself, or a part of it.
+        // The place may be a part of the register.
         if let Root::Register(reg) = place.root
             && self.site.hops(place).0.iter().all(|hop| matches!(hop, Hop::Offset(_) | Hop::Array { .. }))
         {

@@ -135,6 +135,9 @@ impl Translator<'_> {
             return self.ins().fpromote(types::F64, single);
         }
         if format.width() <= 16 {
+            // The look-up may be hoisted above a test that kept a stored encoding narrower than its storage.
+            let bits =
+                if format.width().is_multiple_of(8) { bits } else { self.masked(bits, (1 << format.width()) - 1) };
             let table = self.environment.decoding_tables.entry(format).or_insert_with(|| every_value(format));
             let (table, offset) = (Address::of::<[f64]>(table), self.shifted_left(bits, 3));
             let entry = self.plus(offset, table.to_word());

@@ -187,10 +187,12 @@ impl Splitter<'_, '_> {
                 .collect()
         };
         let parts: Table<Reg, Vec<Reg>> = gains.iter().map(split).collect();
-        let scalar_types: Vec<_> = self.layouts.values().flatten().flatten().map(|scalar| scalar.ty).collect();
-        let zeros: FxHashMap<_, _> =
-            scalar_types.into_iter().map(|ty| (ty, self.context.constant(ty, Value::Zero))).collect();
+        let scalar_types = self.layouts.values().flatten().flatten().map(|scalar| scalar.ty);
+        let whole_types = self.layouts.iter().filter(|(_, scalars)| scalars.is_some()).map(|(&ty, _)| ty);
+        let types: Vec<_> = scalar_types.chain(whole_types).collect();
+        let zeros: FxHashMap<_, _> = types.into_iter().map(|ty| (ty, self.context.constant(ty, Value::Zero))).collect();
 
+        let is_reference = function.registers.map(|it| self.context.module.types[it.ty].is_reference());
         // Each scalar of `whole`, with its register in `split`, which has the same type.
         let pairs = |split: Reg, whole: Reg| {
             let place = move |scalar: &Scalar| Place {
@@ -201,8 +203,14 @@ impl Splitter<'_, '_> {
             parts[split].iter().copied().zip(self.scalars_of(split).unwrap_or_default().iter().map(place))
         };
         let take_apart = |split, whole| pairs(split, whole).map(|(dst, place)| Instruction::Load { dst, place });
-        let put_together =
-            |split, whole| pairs(split, whole).map(|(src, place)| Instruction::Store { place, src: src.into() });
+        let put_together = |split: Reg, whole: Reg| {
+            // Stores to its parts alone would leave the whole live, and the collector would keep what it held before.
+            let is_traced = parts[split].iter().any(|&part| is_reference[part]);
+            let clear = is_traced.then(|| Instruction::Move { dst: whole, src: zeros[&self.types[whole]] });
+            clear
+                .into_iter()
+                .chain(pairs(split, whole).map(|(src, place)| Instruction::Store { place, src: src.into() }))
+        };
 
         let prologue = function.parameters().flat_map(|(reg, _)| take_apart(reg, reg)).collect();
         rewrite(function, prologue, |function, instruction| {

@@ -1,7 +1,7 @@
 //! Programs that are very deep or very long. Within a limit they run, and past it they are refused.
 
 use super::common;
-use apvm::{Compiler, Engine};
+use apvm::{Compiler, Engine, Options};
 
 /// What the program prints, or its first error.
 fn outcome(source: &str) -> String {
@@ -68,4 +68,43 @@ fn types_that_share_their_parts_cost_no_more_than_their_text() {
     let literal = format!("{}int{}", "func(a, b ".repeat(60), ")".repeat(60));
     let main = format!("func main() {{ var f F60; var g {literal} = f; fmt.Print(any(g) != nil) }}");
     assert_eq!(outcome(&format!("type F0 = int\n{aliases}{main}")), "true");
+}
+
+fn assert_prints(source: &str, options: &Options, expected: &str) {
+    let program = Compiler::default().compile("p.ap", source).unwrap().program;
+    for &engine in common::ENGINES {
+        let execution = common::execute(&program, &Options { engine, ..options.clone() });
+        assert_eq!((&execution.output[..], execution.outcome.is_ok()), (expected, true), "on {engine:?}");
+    }
+}
+
+#[test]
+fn a_struct_in_registers_keeps_nothing_alive_once_it_is_dead() {
+    let source = "type Buffer struct { bytes []u8; count int }
+        var sink int
+        func use(b Buffer) { for range b.count { sink += len(b.bytes) } }
+        func descend(n int) (depth int) {
+            for range min(n, 1) {
+                var b Buffer
+                b.bytes = make([]u8, 1<<20)
+                for i := range n { b.count += i & 1; b.count ^= 1 }
+                use(b)
+                depth += descend(n-1) + 1
+            }
+            return depth
+        }
+        func main() { fmt.Print(descend(100)) }";
+    assert_prints(source, &Options { heap_bytes: 32 << 20, ..Options::default() }, "100");
+}
+
+#[test]
+fn a_recursion_does_not_take_its_objects_onto_the_stack() {
+    let source = "func descend(n int) int {
+            if n == 0 { return 0 }
+            counts := make([]int, 48)
+            counts[n%48] = 1
+            return counts[n%48] + descend(n-1)
+        }
+        func main() { fmt.Print(descend(5000)) }";
+    assert_prints(source, &Options { stack_bytes: 1 << 20, ..Options::default() }, "5000");
 }

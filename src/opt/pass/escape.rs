@@ -10,6 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// For each value that points into such an object, the value that made it and the steps from there.
 type Pointers = FxHashMap<Reg, (Reg, Vec<Step>)>;
 
+/// In a function that calls itself, where a larger frame would be paid for at every depth.
+const MAX_SCALARS_IN_RECURSION: u64 = 8;
+
 /// Says whether it moved any.
 pub fn move_to_frame(ssa: &mut Ssa, context: &mut Context) -> bool {
     let mut pointers = find_pointers(ssa, context);
@@ -46,7 +49,7 @@ pub fn move_to_frame(ssa: &mut Ssa, context: &mut Context) -> bool {
     !cells.is_empty()
 }
 
-/// The type of the small array or struct that an instruction allocates.
+/// The type of the array or struct that an instruction allocates.
 fn object_type(instruction: &Instruction, locals: &Locals, context: &Context) -> Option<Type> {
     let types = &context.module.types;
     let element = |dst: Reg| types[locals[dst].ty].element().filter(|_| !locals[dst].is_cell);
@@ -57,7 +60,7 @@ fn object_type(instruction: &Instruction, locals: &Locals, context: &Context) ->
         }
         _ => return None,
     };
-    (ty.is_aggregate() && count_scalars(types, &ty, MAX_SCALARS).is_some()).then_some(ty)
+    ty.is_aggregate().then_some(ty)
 }
 
 /// The object that a place goes into, and all the steps from its start.
@@ -69,8 +72,14 @@ fn from_object(place: &Place, pointers: &Pointers) -> Option<(Reg, Vec<Step>)> {
 
 fn find_pointers(ssa: &Ssa, context: &Context) -> Pointers {
     let (mut pointers, mut types) = (Pointers::default(), FxHashMap::default());
-    for node in ssa.flow.order.iter().flat_map(|&id| &ssa.blocks[id].code) {
-        if let Some(ty) = object_type(&node.instruction, &ssa.locals, context) {
+    let nodes = || ssa.flow.order.iter().flat_map(|&id| &ssa.blocks[id].code);
+    let recurses =
+        nodes().any(|it| matches!(it.instruction, Instruction::Call { callee, .. } if callee == ssa.function));
+    let most = if recurses { MAX_SCALARS_IN_RECURSION } else { MAX_SCALARS };
+    for node in nodes() {
+        if let Some(ty) = object_type(&node.instruction, &ssa.locals, context)
+            && count_scalars(&context.module.types, &ty, most).is_some()
+        {
             let object = node.instruction.destination().expect("it makes an object");
             pointers.insert(object, (object, Vec::new()));
             types.insert(object, ty);

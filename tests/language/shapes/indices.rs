@@ -110,3 +110,25 @@ fn usual_loops_have_no_checks_left() {
         assert!(listing.contains("fmul") && !listing.contains("cold"), "{heading}\n{listing}");
     }
 }
+
+#[test]
+#[cfg(jit)]
+fn a_look_up_that_may_be_hoisted_keeps_its_mask() {
+    let listing = super::check_subject(
+        "var cell float[4, 4]
+        var other = func() {}
+        func subject(x int, flags []bool) (sum f64) {
+            for _, flag := range flags {
+                if flag && x >= 0 && x < 500 {
+                    cell = num.FromBits[float[4, 4]](u9(x))
+                    if x > 1000 { other() }
+                    sum += f64(cell)
+                }
+            }
+            return sum
+        }
+        var through = subject
+        func main() { fmt.Println(through(65535, make([]bool, 20)), through(77, []bool{true})) }",
+    );
+    assert!(listing.contains("readonly can_move") && listing.contains(" 511"), "{listing}");
+}
