@@ -47,7 +47,9 @@ fn count_iterations(ssa: &Ssa, context: &Context, id: BlockId, back: usize) -> O
     else {
         return None;
     };
-    let &(before, entry) = ssa.flow.predecessors[id].iter().find(|&&(from, _)| from != id)?;
+    let &(before, _) = ssa.flow.predecessors[id].iter().find(|&&(from, _)| from != id)?;
+    // That block may just have been unrolled, and so have lost an edge.
+    let entry = ssa.blocks[before].edges.iter().find(|edge| edge.target == id)?;
     let position = block.edges[back].arguments.iter().position(|argument| argument == next)?;
     let counter = block.parameters[position];
     let step = block.code.iter().find_map(|node| match node.instruction {
@@ -60,8 +62,7 @@ fn count_iterations(ssa: &Ssa, context: &Context, id: BlockId, back: usize) -> O
         }
         _ => None,
     })?;
-    let (start, limit) =
-        (context.integer(ssa.blocks[before].edges[usize::from(entry)].arguments[position])?, context.integer(*limit)?);
+    let (start, limit) = (context.integer(entry.arguments[position])?, context.integer(*limit)?);
     // A counter that leaves its type's range wraps, clamps or panics, and is not counted here.
     let ty = context.module.types[ssa.locals[counter].ty].as_int()?;
     let fits = |value: &i64| {
