@@ -4,7 +4,7 @@ use super::convention::Class;
 use super::pass::{Access, Part, Range};
 use super::registers::Memory;
 use super::translate::{Inline, NotInline, Translator};
-use crate::bytecode::{Hop, Operand, Place, Reg, Root, Step, TypeId};
+use crate::bytecode::{GlobalId, Hop, Operand, Place, Reg, Root, Step, TypeId};
 use crate::runtime::{FaultKind, Packing, Run, Task};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder, Value, types};
@@ -81,10 +81,7 @@ impl Translator<'_> {
         let mut reached = match place.root {
             Root::Register(reg) if self.class(reg) != Class::Memory => Reached::Register(reg),
             Root::Register(reg) => Reached::Memory(self.memory_of(reg.into()), Part::Unknown),
-            Root::Global(global) => {
-                let globals = Memory { base: self.task_constant(offset_of!(Task, globals)), offset: 0 };
-                Reached::Memory(globals.plus(self.site.image.global_offsets[global]), Part::Global(global))
-            }
+            Root::Global(global) => Reached::Memory(self.memory_of_global(global), Part::Global(global)),
         };
         let mut steps = place.steps.iter();
         for hop in self.site.hops(place).0 {
@@ -114,6 +111,11 @@ impl Translator<'_> {
             reached = Reached::Memory(memory, part);
         }
         reached
+    }
+
+    pub fn memory_of_global(&mut self, global: GlobalId) -> Memory {
+        let globals = Memory { base: self.task_constant(offset_of!(Task, globals)), offset: 0 };
+        globals.plus(self.site.image.global_offsets[global])
     }
 
     fn word_at(&mut self, reached: Reached, index: u32) -> Value {

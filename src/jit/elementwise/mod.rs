@@ -16,11 +16,10 @@ pub use plan::Plan;
 use super::registers::Memory;
 use super::translate::Translator;
 use crate::bytecode::{ArithmeticOp, Hop, Label, Operand, Place, Root};
-use crate::runtime::{Address, Task};
+use crate::runtime::Address;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder, StackSlotData, StackSlotKind, Value, types};
 use recognise::{Loop, Setup};
-use std::mem::offset_of;
 use std::rc::Rc;
 
 /// Fewer iterations do not repay the call.
@@ -95,10 +94,7 @@ impl Translator<'_> {
                 self.spill(reg);
                 self.memory_of(reg.into())
             }
-            Root::Global(global) => {
-                let globals = Memory { base: self.task_constant(offset_of!(Task, globals)), offset: 0 };
-                globals.plus(self.site.image.global_offsets[global])
-            }
+            Root::Global(global) => self.memory_of_global(global),
         };
         let hops = self.site.hops(place).0;
         for (number, &hop) in (1..).zip(&hops) {

@@ -14,14 +14,13 @@ pub fn fold_constants(ssa: &mut Ssa, context: &mut Context) {
     propagate(ssa, |instruction, locals, _, _| {
         match *instruction {
             Instruction::Make { dst, length, .. }
-                if context.integer(length) >= Some(0) && !locals.is_cell(dst.into()) =>
+                if let (Type::Slice(_), Some(length @ 0..)) =
+                    (&context.module.types[locals[dst].ty], context.integer(length))
+                    && !locals[dst].is_cell =>
             {
-                lengths.extend(context.integer(length).map(|length| (dst.into(), context.word(length))))
+                lengths.insert(dst.into(), context.word(length));
             }
-            Instruction::Measure { op: MeasureOp::Length, dst, src }
-                if let (Some(&src), Type::Slice(_)) =
-                    (lengths.get(&src), &context.module.types[locals.type_of(context.module, src)]) =>
-            {
+            Instruction::Measure { op: MeasureOp::Length, dst, src } if let Some(&src) = lengths.get(&src) => {
                 *instruction = Instruction::Move { dst, src }
             }
             _ => {}
